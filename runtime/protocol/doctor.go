@@ -1,0 +1,42 @@
+package protocol
+
+// CommandDoctor is the command that the output of "a3s doctor" names.
+const CommandDoctor = "doctor"
+
+// A Diagnosis is what "a3s doctor" finds that a run would use.
+type Diagnosis struct {
+	Version     string   `json:"version"`
+	ConfigFiles []string `json:"configFiles"`
+	Model       string   `json:"model"` // provider/model; empty when none could be chosen
+	Provider    string   `json:"provider"`
+	API         string   `json:"api"`
+	BaseURL     string   `json:"baseUrl"`
+	KeySource   string   `json:"keySource"` // where the key comes from, never the key
+	Limit       Limit    `json:"limit"`
+	Prices      *Prices  `json:"cost,omitempty"`
+	Sandbox     string   `json:"sandbox"`
+	Problems    []*Error `json:"problems"` // empty when a run could start
+}
+
+// A Limit is a model's window and longest reply, in tokens; 0 is unknown.
+type Limit struct {
+	Context int `json:"context"`
+	Output  int `json:"output"`
+}
+
+// Prices are a model's prices in dollars per million tokens.
+type Prices struct {
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cache_read"`
+	CacheWrite float64 `json:"cache_write"`
+}
+
+// Cost returns what u costs in dollars.
+func (p Prices) Cost(u Usage) float64 {
+	uncached := max(0, u.PromptTokens-u.CacheReadTokens-u.CacheWriteTokens)
+	return (float64(uncached)*p.Input +
+		float64(u.CompletionTokens)*p.Output +
+		float64(u.CacheReadTokens)*p.CacheRead +
+		float64(u.CacheWriteTokens)*p.CacheWrite) / 1e6
+}
