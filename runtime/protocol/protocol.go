@@ -5,7 +5,7 @@ package protocol
 
 import "encoding/json"
 
-// SchemaVersion is the version of every [Document] and [Record].
+// SchemaVersion is the version of every document and record.
 const SchemaVersion = 1
 
 // MaxPromptBytes is the size of the largest prompt that the runtime takes.

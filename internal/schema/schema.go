@@ -1,0 +1,116 @@
+// Package schema checks JSON against a JSON Schema that a user supplied.
+package schema
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"a3s-action/internal/text"
+)
+
+// MaxBytes is the size of the largest schema.
+const MaxBytes = 1 << 20
+
+const (
+	location      = "a3s:///schema"
+	maxDepth      = 128
+	maxComplaints = 20
+)
+
+// A Schema is a compiled JSON Schema.
+type Schema struct{ compiled *jsonschema.Schema }
+
+// Compile parses a schema. A reference to a file or a URL is an error: nothing
+// is ever loaded.
+func Compile(source []byte) (*Schema, error) {
+	if len(source) > MaxBytes {
+		return nil, fmt.Errorf("the schema is %w: the limit is %s", text.ErrTooLarge, text.Size(MaxBytes))
+	}
+	document, err := parse(source)
+	if err != nil {
+		return nil, fmt.Errorf("the schema is %w", err)
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(noLoader{})
+	if err := compiler.AddResource(location, document); err != nil {
+		return nil, err
+	}
+	compiled, err := compiler.Compile(location)
+	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+		err = complaints(invalid.Err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the schema is not valid: %w", err)
+	}
+	return &Schema{compiled}, nil
+}
+
+// Validate returns an error that lists where value departs from the schema.
+func (s *Schema) Validate(value []byte) error {
+	document, err := parse(value)
+	if err != nil {
+		return err
+	}
+	return complaints(s.compiled.Validate(document))
+}
+
+func parse(source []byte) (any, error) {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source))
+	if err != nil {
+		return nil, fmt.Errorf("not valid JSON: %w", err)
+	}
+	if deeperThan(document, maxDepth) {
+		return nil, fmt.Errorf("nested more than %d levels deep", maxDepth)
+	}
+	return document, nil
+}
+
+func deeperThan(value any, levels int) bool {
+	tooDeep := func(child any) bool { return levels == 0 || deeperThan(child, levels-1) }
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, tooDeep)
+	case map[string]any:
+		for _, child := range value {
+			if tooDeep(child) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// complaints rewrites a validation error as a short list of its causes.
+func complaints(err error) error {
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return err
+	}
+	var lines []string
+	var collect func(*jsonschema.ValidationError)
+	collect = func(e *jsonschema.ValidationError) {
+		if len(e.Causes) == 0 {
+			lines = append(lines, text.OneLine(e.Error(), 300))
+		}
+		for _, cause := range e.Causes {
+			collect(cause)
+		}
+	}
+	collect(invalid)
+	slices.Sort(lines)
+	if lines = slices.Compact(lines); len(lines) > maxComplaints {
+		lines = append(lines[:maxComplaints], fmt.Sprintf("and %d more", len(lines)-maxComplaints))
+	}
+	return errors.New(strings.Join(lines, "; "))
+}
+
+type noLoader struct{}
+
+func (noLoader) Load(string) (any, error) {
+	return nil, errors.New("files and URLs are never loaded: put the definition under $defs")
+}

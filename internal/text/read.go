@@ -1,0 +1,77 @@
+// Package text reads, bounds and quotes text that comes from outside.
+package text
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrTooLarge is wrapped by the error for input that exceeds its limit.
+var ErrTooLarge = errors.New("too large")
+
+// Decode returns the text of a file that a person wrote, the same whichever
+// system saved it: a byte-order mark picks the encoding, and lines end in LF.
+func Decode(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return "", errors.New("not UTF-8 text: save it as UTF-8")
+	}
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
+}
+
+// ReadLimited reads all of r, and stops with [ErrTooLarge] past limit bytes.
+func ReadLimited(r io.Reader, limit int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%w: the limit is %s", ErrTooLarge, Size(limit))
+	}
+	return data, nil
+}
+
+// Read reads at most limit bytes from r and decodes them as [Decode] does.
+func Read(r io.Reader, limit int64) (string, error) {
+	data, err := ReadLimited(r, limit)
+	if err != nil {
+		return "", err
+	}
+	return Decode(data)
+}
+
+// ReadFile is [Read] on the named file. Its errors name the file.
+func ReadFile(path string, limit int64) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	content, err := Read(file, limit)
+	if _, named := errors.AsType[*os.PathError](err); err != nil && !named {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return content, err
+}
+
+// Size formats a number of bytes for a message, as in "16 MiB".
+func Size(n int64) string {
+	switch {
+	case n >= 1<<30:
+		return fmt.Sprintf("%.4g GiB", float64(n)/(1<<30))
+	case n >= 1<<20:
+		return fmt.Sprintf("%.4g MiB", float64(n)/(1<<20))
+	case n >= 1<<10:
+		return fmt.Sprintf("%.4g KiB", float64(n)/(1<<10))
+	default:
+		return fmt.Sprintf("%d bytes", n)
+	}
+}
