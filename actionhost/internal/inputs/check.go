@@ -1,0 +1,59 @@
+package inputs
+
+import "a3s-action/runtime/protocol"
+
+// check refuses inputs that contradict each other, and those that the task
+// would ignore where the user is counting on them.
+func (in *Inputs) check() error {
+	var (
+		review   = in.Review
+		runtime  = in.Runtime
+		writes   = in.Permissions == protocol.PolicyWorkspaceWrite
+		reviews  = in.Task.Reviews()
+		prompted = in.Prompt != "" || in.PromptFile != ""
+	)
+	for _, rule := range []struct {
+		broken     bool
+		cause, fix string
+	}{
+		{in.Prompt != "" && in.PromptFile != "",
+			"prompt and prompt-file are both set", "Set exactly one of them."},
+		{in.Task == TaskPrompt && !prompted,
+			"there is no prompt", "Set exactly one of prompt and prompt-file, or publish-review for a review."},
+		{in.Task == TaskAddressComments && review.Publish,
+			"publish-review and task: address-comments ask for different tasks", "Use a step for each."},
+		{in.Task == TaskAddressComments && !writes,
+			"task: address-comments edits files", "Set permissions to workspace-write."},
+		{reviews && writes,
+			"a review only reads", "Set permissions to read-only."},
+		{len(in.WritablePaths) > 0 && !writes,
+			"writable-paths is set, but the agent may not write", "Set permissions to workspace-write, or remove writable-paths."},
+		{reviews && (in.OutputSchema != "" || in.Resume != ""),
+			"a review takes neither output-schema nor resume", "Remove them; findings-file holds a review as JSON."},
+		{in.Resume != "" && in.SessionDir == "",
+			"resume is set without session-dir", "Give this step and the one that it continues the same session-dir."},
+
+		{!reviews && review.FailOn != "",
+			"fail-on is set, but nothing is reviewed", "Set task to review, or remove fail-on."},
+		{in.Task != TaskReview && (review.Local() || review.Shard.Count > 0),
+			"base, diff-file and shard belong to task: review", "Set task to review, or remove them."},
+		{review.Base != "" && review.DiffFile != "",
+			"base and diff-file are both set", "Set one of them."},
+		{review.Local() && (review.Publish || in.PullRequest != 0),
+			"base and diff-file review without GitHub", "Remove them, or remove publish-review and pull-request-number."},
+		{review.Publish && review.Shard.Count > 1,
+			"a shard cannot publish its part of a review", "Remove publish-review, and run task: publish after all shards."},
+		{in.Task == TaskPublish && review.FindingsPath == "",
+			"task: publish has no findings to post", "Set findings-path to a glob of the shards' findings files."},
+		{in.Task != TaskPublish && review.FindingsPath != "",
+			"findings-path belongs to task: publish", "Set task to publish, or remove findings-path."},
+
+		{runtime.SHA256 != "" && (runtime.Version == "" || runtime.Path != ""),
+			"a3s-sha256 is set, but no release is installed", "Set a3s-version without a3s-path, or remove a3s-sha256."},
+	} {
+		if rule.broken {
+			return invalid("%s", rule.cause).Suggest("%s", rule.fix)
+		}
+	}
+	return nil
+}

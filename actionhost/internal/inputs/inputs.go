@@ -1,0 +1,110 @@
+// Package inputs reads a step's settings. One table describes them all, for
+// the environment, the flags and the help alike.
+package inputs
+
+import (
+	"time"
+
+	"a3s-action/runtime/protocol"
+)
+
+// Inputs are a step's settings, checked and with defaults applied.
+// A zero number or an empty string means that the input was not set.
+type Inputs struct {
+	Task  Task
+	Token string
+
+	Prompt           string
+	PromptFile       string
+	WorkingDirectory string
+	Config           string
+	OutputSchema     string // JSON, or the name of a file
+	ContextFiles     []string
+	EventContext     bool
+	TrustedRef       TrustedRef
+	PullRequest      int
+
+	Model         string
+	Effort        string
+	Permissions   protocol.Policy
+	WritablePaths []string
+	Sandbox       string
+	Resume        string
+	SessionDir    string
+
+	Timeout         time.Duration
+	MaxTurns        int
+	MaxTokens       int
+	MaxCostUSD      float64
+	MaxMessageBytes int
+
+	AllowedActors  []string
+	OnUnauthorized string // "fail" or "skip"
+
+	Runtime    Runtime
+	Review     Review
+	Standalone Standalone
+}
+
+// Runtime says which runtime to start; the zero value is the built-in one.
+type Runtime struct {
+	Path       string
+	Version    string // "latest", "X.Y.Z" or "vX.Y.Z"
+	Repository string
+	SHA256     string
+}
+
+// Review holds the inputs of the review and publish tasks.
+type Review struct {
+	Publish      bool
+	Name         string
+	Priority     string // "P0" to "P3"
+	Include      []string
+	Exclude      []string
+	Verify       bool
+	Scope        string // "changed" or "all"
+	FailOn       string // "P0" to "P3"; empty for never
+	Shard        Shard
+	FindingsPath string
+	Base         string
+	DiffFile     string
+}
+
+// Local reports whether the change to review is named without GitHub.
+func (r Review) Local() bool { return r.Base != "" || r.DiffFile != "" }
+
+// A Shard is part Index, counted from 1, of Count. Both are 0 when unset.
+type Shard struct{ Index, Count int }
+
+// Standalone holds the settings that exist only as flags.
+type Standalone struct {
+	Workspace  string
+	OutputDir  string
+	Repository string
+	Actor      string
+	Print      bool
+}
+
+// A Task is a value of the task input.
+type Task string
+
+// The tasks.
+const (
+	TaskPrompt          Task = "prompt"
+	TaskReview          Task = "review"
+	TaskPublish         Task = "publish"
+	TaskAddressComments Task = "address-comments"
+)
+
+// Reviews reports whether the task's product is a review.
+func (t Task) Reviews() bool { return t == TaskReview || t == TaskPublish }
+
+// A TrustedRef says where the prompt, config and instructions come from.
+type TrustedRef string
+
+// The values of trusted-ref.
+const (
+	TrustAuto     TrustedRef = "auto"
+	TrustBase     TrustedRef = "base"
+	TrustCheckout TrustedRef = "checkout"
+)
