@@ -1,0 +1,85 @@
+// Package cli is the a3s command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"a3s-action/runtime/protocol"
+)
+
+// Main runs the command that args name and returns its exit status. It takes
+// its environment from environ. The closed profiles of "code exec" confine the
+// calling process for good, so call Main last.
+func Main(ctx context.Context, args, environ []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := newApp(environ, stdin, stdout, stderr)
+	root := newRootCommand(a)
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if done, ok := errors.AsType[reported](err); ok {
+		return done.code.ExitStatus()
+	}
+	if !a.started {
+		a.output = outputOf(args)
+		err = protocol.Errorf(protocol.CodeUsageInvalid, "%s", strings.TrimSpace(err.Error())).
+			Suggest("Run '%s --help'.", cmd.CommandPath())
+	}
+	return a.fail(commandName(cmd), err).code.ExitStatus()
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := newGroup("a3s", "A coding agent for terminals, editors and CI",
+		newGroup("code", "Run the coding agent and manage its sessions"),
+		newVersionCommand(a),
+	)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentPreRun = a.start
+
+	flags := root.PersistentFlags()
+	flags.Var(oneOf(&a.output, formatHuman, formatJSON, formatJSONL), "output", "form of the output")
+	flags.Var(oneOf(&a.color, "auto", "always", "never"), "color", "when to colour progress and errors")
+	flags.BoolVar(&a.nonInteractive, "non-interactive", false, "never wait for a person")
+	flags.BoolVar(&a.noProgress, "no-progress", false, "don't show tool calls and usage on stderr")
+	flags.StringVarP(&a.directory, "directory", "C", "", "the workspace `DIR` (default: the current folder)")
+	flags.StringVar(&a.configFile, "config", "", "read this config `FILE` and no other")
+	return root
+}
+
+// newGroup returns a command that only holds others. Cobra would answer a
+// mistyped subcommand with help and status 0.
+func newGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	group.AddCommand(commands...)
+	return group
+}
+
+// commandName returns the name of cmd in JSON output, such as "code.exec".
+func commandName(cmd *cobra.Command) string {
+	return strings.ReplaceAll(strings.TrimPrefix(cmd.CommandPath(), "a3s "), " ", ".")
+}
+
+// outputOf finds --output in a command line that did not parse, so that the
+// error too has the form that the caller reads.
+func outputOf(args []string) format {
+	output := formatHuman
+	lenient := &cobra.Command{FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
+	lenient.Flags().Var(oneOf(&output, formatHuman, formatJSON, formatJSONL), "output", "")
+	_ = lenient.ParseFlags(args) // an invalid --output leaves the default
+	return output
+}
