@@ -1,0 +1,167 @@
+package forge
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"a3s-action/internal/text"
+	"a3s-action/runtime/protocol"
+)
+
+// MaxEventBytes is the size of the largest event payload that is read.
+// GitHub delivers none over 25 MB.
+const MaxEventBytes = 32 << 20
+
+// An Event is what started the job. Its texts are anybody's words.
+type Event struct {
+	Name   string // such as pull_request
+	Action string // such as opened
+
+	Number        int    // of the issue, pull request or discussion
+	Title, Body   string // of that, or of the release or commit
+	Comment       string // the comment or review that is the event
+	CommentAuthor string
+	CommentPath   string // the file and line of an inline comment
+	CommentLine   int
+
+	PullRequest      int    // the pull request that it names, or 0
+	HeadSHA, BaseSHA string // where the payload has them
+	DefaultBranch    string
+	// Foreign says that the event has a head, and that the payload does not
+	// prove it to be from this repository. A comment on a pull request proves
+	// nothing, and leaves it false: ask [Client.PullRequest].
+	Foreign bool
+}
+
+// IsComment reports whether the event is somebody's comment or review.
+func (e Event) IsComment() bool {
+	return strings.HasSuffix(e.Name, "_comment") || e.Name == "pull_request_review"
+}
+
+// ReadEvent reads the payload at path, if there is one, of an event of any kind.
+func ReadEvent(name, path, repository string) (Event, error) {
+	var p payload
+	if path != "" {
+		content, err := text.ReadFile(path, MaxEventBytes)
+		if err == nil && strings.TrimSpace(content) != "" {
+			err = json.Unmarshal([]byte(content), &p)
+		}
+		if err != nil {
+			return Event{}, protocol.Errorf(protocol.CodeUsageInvalid, "cannot read the event's payload: %v", err).
+				Suggest("GITHUB_EVENT_PATH must name a JSON file of at most %d MiB.", MaxEventBytes>>20)
+		}
+	}
+	return p.event(name, cmp.Or(repository, p.Repository.FullName)), nil
+}
+
+// A payload has the fields that we use of every kind of event.
+type payload struct {
+	Action     string
+	Repository struct {
+		FullName      string `json:"full_name"`
+		DefaultBranch string `json:"default_branch"`
+	}
+	PullRequest *pullPayload `json:"pull_request"`
+	Issue       *struct {
+		topic
+		PullRequest *struct{} `json:"pull_request"`
+	}
+	Discussion *topic
+	Release    *struct{ Name, Body string }
+	HeadCommit *struct{ Message string } `json:"head_commit"`
+	Comment    *remark
+	Review     *remark
+
+	WorkflowRun *runPayload `json:"workflow_run"`
+	CheckRun    *runPayload `json:"check_run"`
+	CheckSuite  *runPayload `json:"check_suite"`
+}
+
+type topic struct {
+	Number      int
+	Title, Body string
+}
+
+type remark struct {
+	Body string
+	User struct{ Login string }
+	Path string
+	Line int
+}
+
+type repoPayload struct {
+	FullName string `json:"full_name"`
+	URL      string // all that a run's list of pull requests has
+}
+
+type pullPayload struct {
+	topic
+	Head, Base struct {
+		SHA  string
+		Repo repoPayload
+	}
+}
+
+type runPayload struct {
+	DisplayTitle   string        `json:"display_title"`
+	HeadSHA        string        `json:"head_sha"`
+	HeadRepository repoPayload   `json:"head_repository"`
+	PullRequests   []pullPayload `json:"pull_requests"`
+}
+
+func (r repoPayload) is(repository string) bool {
+	if r.FullName != "" {
+		return sameLogin(r.FullName, repository)
+	}
+	return repository != "" && strings.HasSuffix(strings.ToLower(r.URL), "/repos/"+strings.ToLower(repository))
+}
+
+func (p payload) event(name, repository string) Event {
+	e := Event{Name: name, Action: p.Action, DefaultBranch: p.Repository.DefaultBranch}
+	if r := cmp.Or(p.Comment, p.Review); r != nil {
+		e.Comment, e.CommentAuthor, e.CommentPath, e.CommentLine = r.Body, r.User.Login, r.Path, r.Line
+	}
+	switch run := cmp.Or(p.WorkflowRun, p.CheckRun, p.CheckSuite); {
+	case p.PullRequest != nil:
+		pr := p.PullRequest
+		e.about(pr.topic)
+		e.PullRequest, e.HeadSHA, e.BaseSHA = pr.Number, pr.Head.SHA, pr.Base.SHA
+		e.Foreign = !pr.Head.Repo.is(repository)
+	case p.Issue != nil:
+		e.about(p.Issue.topic)
+		if p.Issue.PullRequest != nil {
+			e.PullRequest = p.Issue.Number
+		}
+	case run != nil:
+		e.Title, e.HeadSHA = run.DisplayTitle, run.HeadSHA
+		e.PullRequest = run.pullRequest(repository)
+		e.Number = e.PullRequest
+		e.Foreign = p.WorkflowRun != nil && !run.HeadRepository.is(repository)
+	case p.Discussion != nil:
+		e.about(*p.Discussion)
+	case p.Release != nil:
+		e.Title, e.Body = p.Release.Name, p.Release.Body
+	case p.HeadCommit != nil:
+		e.Title, e.Body, _ = strings.Cut(p.HeadCommit.Message, "\n")
+	default: // an event that should have had a head, and so proves none
+		e.Foreign = name == "workflow_run" || strings.HasPrefix(name, "pull_request")
+	}
+	return e
+}
+
+func (e *Event) about(t topic) { e.Number, e.Title, e.Body = t.Number, t.Title, t.Body }
+
+// pullRequest returns the one pull request of this repository that the run is
+// for. The list also has those that forks opened from our branch to theirs.
+func (r runPayload) pullRequest(repository string) (number int) {
+	for _, pr := range r.PullRequests {
+		if pr.Base.Repo.is(repository) {
+			if number != 0 {
+				return 0
+			}
+			number = pr.Number
+		}
+	}
+	return number
+}

@@ -1,0 +1,124 @@
+package forge
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/go-github/v62/github"
+)
+
+// A Comment is one message in a pull request's conversation or in a [Thread].
+type Comment struct {
+	Author string // empty for a deleted account
+	Body   string
+	URL    string
+	Ours   bool // in a thread: written with this token's identity
+}
+
+// A Thread is an inline review comment and its replies.
+type Thread struct {
+	Path       string
+	Side       string // LEFT or RIGHT
+	Line       int    // in the head; where it was written, if Outdated; 0 for a whole file
+	StartLine  int    // 0 unless it covers several lines
+	Hunk       string // the diff that it was written on, ending at its line
+	Outdated   bool
+	Resolved   bool
+	ResolvedBy string
+	Comments   []Comment // the first 100, oldest first
+}
+
+const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes {
+          path diffSide line startLine originalLine originalStartLine isOutdated isResolved
+          resolvedBy { __typename login }
+          comments(first: 100) {
+            nodes { author { __typename login } body url diffHunk state viewerDidAuthor }
+          }
+        }
+      }
+    }
+  }
+}`
+
+type threadNode struct {
+	Path, DiffSide                  string
+	Line, StartLine                 int
+	OriginalLine, OriginalStartLine int
+	IsOutdated, IsResolved          bool
+	ResolvedBy                      actor
+	Comments                        connection[struct {
+		Author                     actor
+		Body, URL, DiffHunk, State string
+		ViewerDidAuthor            bool
+	}]
+}
+
+// Threads returns a pull request's review threads, oldest first. Only GraphQL
+// knows which are resolved.
+func (c *Client) Threads(ctx context.Context, number int) ([]Thread, error) {
+	const what = "list the review threads of pull request #%d"
+	var threads []Thread
+	variables := map[string]any{"owner": c.owner, "name": c.name, "number": number}
+	for range maxPages {
+		var data struct {
+			Repository struct {
+				PullRequest struct{ ReviewThreads connection[threadNode] }
+			}
+		}
+		if err := c.query(ctx, threadsQuery, variables, &data); err != nil {
+			return nil, readPulls.explain(err, what, number)
+		}
+		page := data.Repository.PullRequest.ReviewThreads
+		for _, node := range page.Nodes {
+			if thread := node.thread(); len(thread.Comments) > 0 {
+				threads = append(threads, thread)
+			}
+		}
+		if !page.PageInfo.HasNextPage {
+			return threads, nil
+		}
+		variables["after"] = page.PageInfo.EndCursor
+	}
+	return nil, readPulls.explain(errTooManyPages(), what, number)
+}
+
+func (n threadNode) thread() Thread {
+	t := Thread{
+		Path: n.Path, Side: n.DiffSide, Line: n.Line, StartLine: n.StartLine,
+		Outdated: n.IsOutdated, Resolved: n.IsResolved, ResolvedBy: n.ResolvedBy.login(),
+	}
+	if t.Line == 0 {
+		t.Line, t.StartLine = n.OriginalLine, n.OriginalStartLine
+	}
+	if t.StartLine == t.Line {
+		t.StartLine = 0
+	}
+	for _, c := range n.Comments.Nodes {
+		if c.State == statePending { // a draft of the token's owner
+			continue
+		}
+		t.Hunk = cmp.Or(t.Hunk, c.DiffHunk)
+		t.Comments = append(t.Comments, Comment{Author: c.Author.login(), Body: c.Body, URL: c.URL, Ours: c.ViewerDidAuthor})
+	}
+	return t
+}
+
+// Comments returns the conversation under a pull request, oldest first.
+func (c *Client) Comments(ctx context.Context, number int) ([]Comment, error) {
+	listed, err := allPages(ctx, func(ctx context.Context, page *github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
+		return c.rest.Issues.ListComments(ctx, c.owner, c.name, number, &github.IssueListCommentsOptions{ListOptions: *page})
+	})
+	if err != nil {
+		return nil, readPulls.explain(err, "list the comments on pull request #%d", number)
+	}
+	var comments []Comment
+	for _, l := range listed {
+		comments = append(comments, Comment{Author: l.GetUser().GetLogin(), Body: l.GetBody(), URL: l.GetHTMLURL()})
+	}
+	return comments, nil
+}
