@@ -1,0 +1,209 @@
+package fakegithub
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+const jsonType = "application/json; charset=utf-8"
+
+// An object is a JSON object in an answer.
+type object = map[string]any
+
+// A call is a request with its body read.
+type call struct {
+	*http.Request
+	body []byte
+}
+
+// An answer's body is JSON, unless it is a string.
+type answer struct {
+	status int
+	header http.Header
+	body   any
+}
+
+// A handler runs with the server's lock held.
+type handler func(call) answer
+
+func ok(body any) answer { return answer{status: http.StatusOK, body: body} }
+
+func refuse(status int, message string, errors ...string) answer {
+	body := object{"message": message, "documentation_url": WebURL + "/docs/rest"}
+	if len(errors) > 0 {
+		body["errors"] = errors
+	}
+	return answer{status: status, body: body}
+}
+
+func notFound() answer { return refuse(http.StatusNotFound, "Not Found") }
+
+func forbidden() answer {
+	return refuse(http.StatusForbidden, "Resource not accessible by integration")
+}
+
+func invalid(why string) answer {
+	return refuse(http.StatusUnprocessableEntity, "Unprocessable Entity", why)
+}
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+	inRepository := func(method, route, scope string, h handler) {
+		route = "/repos/{owner}/{repo}" + route
+		pattern := strings.Replace(route, "{ref}", "{ref...}", 1)
+		mux.Handle(method+" "+s.cfg.APIPath+pattern, s.serve(route, s.needs(scope, h)))
+	}
+	inRepository("GET", "/collaborators/{username}/permission", "", s.getPermission)
+	inRepository("GET", "/pulls/{pull_number}", "pull-requests", s.onPull((*Pull).get))
+	inRepository("GET", "/pulls/{pull_number}/files", "pull-requests", s.onPull((*Pull).listFiles))
+	inRepository("GET", "/pulls/{pull_number}/reviews", "pull-requests", s.onPull((*Pull).listReviews))
+	inRepository("POST", "/pulls/{pull_number}/reviews", "pull-requests", s.onPull((*Pull).createReview))
+	inRepository("PUT", "/pulls/{pull_number}/reviews/{review_id}", "pull-requests", s.onPull((*Pull).updateReview))
+	inRepository("GET", "/issues/{issue_number}/comments", "pull-requests", s.onPull((*Pull).listComments))
+	inRepository("GET", "/commits/{ref}", "contents", s.getCommit)
+	inRepository("GET", "/compare/{basehead}", "contents", s.compare)
+	inRepository("GET", "/git/trees/{tree_sha}", "contents", s.getTree)
+	inRepository("GET", "/git/blobs/{file_sha}", "contents", s.getBlob)
+	inRepository("GET", "/tarball/{ref}", "contents", s.redirectToTarball)
+	mux.Handle("GET "+s.cfg.APIPath+"/user", s.serve("/user", s.getUser))
+	mux.Handle("POST "+s.graphQLPath(), s.serve("/graphql", s.graphQL))
+	mux.Handle("/", s.serve("", func(c call) answer {
+		s.complain("unexpected %s %s", c.Method, c.URL.Path)
+		return notFound()
+	}))
+	return mux
+}
+
+// graphQLPath is beside /api/v3, not beneath it.
+func (s *Server) graphQLPath() string { return strings.TrimSuffix(s.cfg.APIPath, "/v3") + "/graphql" }
+
+// serve checks the token, applies faults and records the call.
+func (s *Server) serve(route string, h handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // a broken request shows as a bad body
+		path := strings.TrimPrefix(r.URL.Path, s.cfg.APIPath)
+		fault := s.strike(r.Method, path)
+		if fault.Do != nil {
+			fault.Do()
+		}
+		replaced := fault.Status != 0 || fault.Drop
+
+		s.mu.Lock()
+		var a answer
+		if _, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); token != s.Token {
+			a = refuse(http.StatusUnauthorized, "Bad credentials")
+		} else if !replaced || fault.Stored {
+			a = h(call{r, body})
+		}
+		if replaced {
+			a = refuse(fault.Status, cmp.Or(fault.Message, http.StatusText(fault.Status)))
+			a.header = fault.Header
+		}
+		content, contentType := a.encode()
+		s.requests = append(s.requests, Request{
+			Method: r.Method, Path: path, Query: r.URL.RawQuery, Header: r.Header, Body: string(body),
+			Route: route, Status: a.status, ContentType: contentType, Answer: content, Injected: replaced,
+		})
+		s.mu.Unlock()
+
+		if fault.Drop {
+			panic(http.ErrAbortHandler)
+		}
+		maps.Copy(w.Header(), a.header)
+		w.Header().Set("Content-Type", contentType)
+		w.WriteHeader(a.status)
+		_, _ = io.WriteString(w, content) // the client may have left
+	}
+}
+
+func (a answer) encode() (content, contentType string) {
+	if raw, ok := a.body.(string); ok {
+		return raw, "text/plain; charset=utf-8"
+	}
+	return string(mustJSON(a.body)), jsonType
+}
+
+func mustJSON(v any) []byte {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// needs checks the repository's name, and the token's permission in a scope.
+func (s *Server) needs(scope string, h handler) handler {
+	return func(c call) answer {
+		switch {
+		case !strings.EqualFold(c.PathValue("owner")+"/"+c.PathValue("repo"), s.Repository):
+			return notFound()
+		case scope != "" && !s.may(scope, c.Method != http.MethodGet):
+			return forbidden()
+		}
+		return h(c)
+	}
+}
+
+func (s *Server) may(scope string, write bool) bool {
+	level := s.cfg.Permissions[scope]
+	return level == "write" || level == "read" && !write
+}
+
+func (s *Server) onPull(h func(*Pull, call) answer) handler {
+	return func(c call) answer {
+		number, _ := strconv.Atoi(c.PathValue("pull_number") + c.PathValue("issue_number"))
+		if number < 1 || number > len(s.pulls) {
+			return notFound()
+		}
+		return h(s.pulls[number-1], c)
+	}
+}
+
+// paged answers with one page of items, and links to the next.
+func paged[T any](c call, items []T, render func(T) object) answer {
+	query := c.URL.Query()
+	size, _ := strconv.Atoi(query.Get("per_page"))
+	page, _ := strconv.Atoi(query.Get("page"))
+	size, page = min(cmp.Or(max(size, 0), 30), 100), max(page, 1)
+
+	rendered := []object{}
+	for _, item := range items[min((page-1)*size, len(items)):min(page*size, len(items))] {
+		rendered = append(rendered, render(item))
+	}
+	a := ok(rendered)
+	if page*size < len(items) {
+		query.Set("page", strconv.Itoa(page+1))
+		a.header = http.Header{"Link": {fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, c.Host, c.URL.Path, query.Encode())}}
+	}
+	return a
+}
+
+func (s *Server) getUser(call) answer {
+	if isBot(s.cfg.Login) {
+		return forbidden()
+	}
+	return ok(s.profileJSON(s.cfg.Login))
+}
+
+func (s *Server) getPermission(c call) answer {
+	login := c.PathValue("username")
+	r, known := s.roles[strings.ToLower(login)]
+	switch {
+	case known:
+	case login == "Copilot":
+		return refuse(http.StatusNotFound, "Copilot is not a user")
+	case isBot(login):
+		r = role{"", "none"}
+	default:
+		r = role{"read", "read"}
+	}
+	user := s.userJSON(login)
+	user["role_name"] = r.name
+	return ok(object{"permission": r.permission, "role_name": r.name, "user": user})
+}
