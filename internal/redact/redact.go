@@ -11,8 +11,9 @@ import (
 	"unsafe"
 )
 
-// Marker stands where a secret was.
-const Marker = "[REDACTED-SECRET]"
+// Marker stands where a secret was. It has no square brackets, which would make
+// a Markdown link of any parentheses after it.
+const Marker = "{REDACTED-SECRET}"
 
 // A Redactor is safe for concurrent use.
 type Redactor struct {

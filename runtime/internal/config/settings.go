@@ -145,7 +145,8 @@ func (d *decoder) prices(n node) *protocol.Prices {
 	d.group(n, known)
 	for _, key := range []string{"input", "output"} {
 		if _, ok := given[key]; !ok {
-			d.fail(n, "cost needs %s, in dollars per million tokens", key)
+			d.warn(n, "cost is ignored, because it has no %s price", key)
+			return nil
 		}
 	}
 	orInput := func(key string) float64 {

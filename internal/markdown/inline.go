@@ -1,0 +1,187 @@
+package markdown
+
+import (
+	"bytes"
+	"html"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/ast"
+	gfmast "github.com/yuin/goldmark/extension/ast"
+	gmhtml "github.com/yuin/goldmark/renderer/html"
+)
+
+// An inlineWriter writes the content of one paragraph, heading or cell.
+//
+// Plain text gathers in pending until markup follows, so that it is judged as
+// GitHub will see it: whole, decoded, and without what was dropped from it.
+type inlineWriter struct {
+	style
+	source  []byte
+	inTable bool
+	inLink  bool
+	pending strings.Builder
+	out     []byte
+}
+
+func (w *inlineWriter) children(parent ast.Node) {
+	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
+		w.node(child)
+	}
+}
+
+func (w *inlineWriter) node(n ast.Node) {
+	switch n := n.(type) {
+	case *ast.Text:
+		w.pending.WriteString(w.decode(n.Value(w.source)))
+		if n.SoftLineBreak() || n.HardLineBreak() {
+			w.pending.WriteByte('\n')
+		}
+	case *ast.CodeSpan:
+		w.flush()
+		w.code(w.codeOf(n))
+	case *ast.Emphasis:
+		w.wrap(n, strings.Repeat(w.delimiterOf(n), n.Level))
+	case *gfmast.Strikethrough:
+		w.wrap(n, "~~")
+	case *gfmast.TaskCheckBox:
+		w.markup(map[bool]string{false: "[ ] ", true: "[x] "}[n.IsChecked])
+	case *ast.Link:
+		w.link(n)
+	case *ast.AutoLink:
+		w.pending.Write(n.Label(w.source))
+	case *ast.Image:
+		if w.inert {
+			w.children(n)
+		} else {
+			w.markup("[image]")
+		}
+	case *ast.RawHTML:
+		w.html(string(n.Segments.Value(w.source)))
+	default:
+		w.children(n)
+	}
+}
+
+// decode resolves escapes and entities, by way of the parser's own HTML.
+func (w *inlineWriter) decode(raw []byte) string {
+	if !w.inert || !bytes.ContainsAny(raw, `\&`) {
+		return string(raw)
+	}
+	var rendered unbuffered
+	gmhtml.DefaultWriter.Write(&rendered, raw)
+	return html.UnescapeString(rendered.String())
+}
+
+// unbuffered is a buffer with the methods of a bufio.Writer.
+type unbuffered struct{ bytes.Buffer }
+
+func (*unbuffered) Buffered() int { return 0 }
+func (*unbuffered) Flush() error  { return nil }
+
+func (w *inlineWriter) codeOf(span *ast.CodeSpan) string {
+	var code []byte
+	for child := span.FirstChild(); child != nil; child = child.NextSibling() {
+		if part, ok := child.(*ast.Text); ok {
+			code = append(code, part.Value(w.source)...)
+		}
+	}
+	return string(code)
+}
+
+// delimiterOf keeps the author's choice: __init__ is seldom meant as bold.
+func (w *inlineWriter) delimiterOf(n *ast.Emphasis) string {
+	if at := n.Pos(); at >= 0 && w.source[at] == '_' {
+		return "_"
+	}
+	return "*"
+}
+
+func (w *inlineWriter) wrap(n ast.Node, delimiter string) {
+	w.markup(delimiter)
+	w.children(n)
+	w.markup(delimiter)
+}
+
+func (w *inlineWriter) link(n *ast.Link) {
+	target := string(n.Destination)
+	if w.inert && !staysInside(target, w.repoURL) {
+		w.children(n)
+		if target != "" && !strings.HasSuffix(w.pending.String(), target) {
+			w.pending.WriteString(" (")
+			w.flush()
+			w.code(target)
+			w.pending.WriteString(")")
+		}
+		return
+	}
+	w.markup("[")
+	w.inLink = true
+	w.children(n)
+	w.markup("](" + target + ")")
+	w.inLink = false
+}
+
+func (w *inlineWriter) html(raw string) {
+	if w.inert {
+		w.pending.WriteString(hiddenHTML().ReplaceAllString(raw, ""))
+	} else {
+		w.pending.WriteString(withoutHiddenHTML(raw))
+	}
+}
+
+var (
+	hiddenHTML = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)<!--(?:-?>|.*?(?:-->|$))|<!\[CDATA\[.*?(?:\]\]>|$)|<[?!][^>]*>?`)
+	})
+	tagWithAttributes = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(</?[a-zA-Z][\w-]*)[\s/](?:"[^"]*"?|'[^']*'?|[^'">])*>?`)
+	})
+)
+
+func withoutHiddenHTML(raw string) string {
+	return tagWithAttributes().ReplaceAllString(hiddenHTML().ReplaceAllString(raw, ""), "$1>")
+}
+
+func (w *inlineWriter) markup(s string) {
+	w.flush()
+	if s[0] == '[' && w.inert && bytes.HasSuffix(w.out, []byte("!")) { // no image
+		w.out = append(w.out[:len(w.out)-1], `\!`...)
+	}
+	w.out = append(w.out, s...)
+}
+
+func (w *inlineWriter) code(s string) {
+	if w.inTable { // a bare bar ends the cell, even in code
+		s = strings.ReplaceAll(strings.ReplaceAll(s, `\|`, `\ |`), "|", `\|`)
+	}
+	if bytes.HasSuffix(w.out, []byte("`")) { // two spans must not share a run of backticks
+		w.out = append(w.out, ' ')
+	}
+	w.out = append(w.out, Code(s)...)
+}
+
+func (w *inlineWriter) flush() {
+	plain := w.pending.String()
+	w.pending.Reset()
+	if w.inert {
+		w.inertText(plain)
+	} else {
+		w.out = append(w.out, plain...)
+	}
+}
+
+func (w *inlineWriter) finish() string {
+	w.flush()
+	if !w.inert {
+		return strings.TrimSpace(string(w.out))
+	}
+	var lines []string
+	for line := range strings.Lines(string(w.out)) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, opensNoBlock(line))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
