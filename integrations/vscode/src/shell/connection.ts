@@ -1,0 +1,120 @@
+import { fields, list, optionalString, type Fields } from "../json";
+import { jsonLines } from "../runtime/lines";
+import { Process } from "../runtime/process";
+import type { Runtime } from "../runtime/runtime";
+import { messageOf } from "../text";
+import { Rpc, type Handler } from "./rpc";
+import { parseRun, type Runs } from "./runs";
+
+const runsUri = "a3s://shell/runs";
+const maxMessageBytes = 64 << 20;
+
+/** What "a3s mcp" needs from the editor. */
+export interface Editor {
+  readonly version: string;
+  readonly runs: Runs;
+  /** Asks the user; only true lets the command run. */
+  approve(question: string, signal: AbortSignal): Promise<boolean>;
+  /** Returns the risk model's raw answer. */
+  assess(prompts: readonly string[], signal: AbortSignal): Promise<{ model: string; text: string }>;
+  log(text: string): void;
+}
+
+/** One "a3s mcp" process. */
+export class Connection {
+  /** Resolves once the process has ended and its rows are finished. */
+  readonly closed: Promise<void>;
+  private readonly child: Process;
+  private readonly rpc: Rpc;
+
+  constructor(
+    runtime: Runtime,
+    flags: readonly string[],
+    private readonly editor: Editor,
+  ) {
+    this.child = new Process(runtime.executable, runtime.args("mcp", ...flags), (text) => editor.log(text));
+    this.rpc = new Rpc((message) => this.child.stdin.write(`${JSON.stringify(message)}\n`), handlers(editor));
+    this.closed = this.listen();
+  }
+
+  async initialize(signal: AbortSignal): Promise<void> {
+    const hello = {
+      protocolVersion: "2025-11-25",
+      capabilities: { elicitation: { form: {} }, sampling: {} },
+      clientInfo: { name: "a3s-code", version: this.editor.version },
+    };
+    await this.rpc.request("initialize", hello, signal);
+    this.rpc.notify("notifications/initialized", {});
+    await this.rpc.request("resources/subscribe", { uri: runsUri }, signal);
+  }
+
+  /** Returns a tool's answer, or throws its refusal. */
+  async call(name: string, input: object, signal?: AbortSignal): Promise<string> {
+    const result = await this.rpc.request("tools/call", { name, arguments: input }, signal);
+    if (result.isError === true) throw new Error(textOf(result.content));
+    return textOf(result.content);
+  }
+
+  /** Returns a run's output, without moving the model's reading position. */
+  async output(id: string): Promise<string> {
+    const result = await this.rpc.request("resources/read", { uri: `${runsUri}/${encodeURIComponent(id)}/output` });
+    return textOf(result.contents);
+  }
+
+  async close(): Promise<void> {
+    await this.child.stop();
+    await this.closed;
+  }
+
+  private async listen(): Promise<void> {
+    let reason: string;
+    try {
+      for await (const message of jsonLines(this.child.stdout, maxMessageBytes)) this.rpc.receive(message);
+      await this.child.ended;
+      reason = `a3s mcp ${this.child.describeEnd()}`;
+    } catch (error) {
+      await this.child.stop();
+      reason = messageOf(error);
+    }
+    this.editor.runs.abandon();
+    this.rpc.close(new Error(reason));
+  }
+}
+
+function handlers(editor: Editor): Map<string, Handler> {
+  return new Map<string, Handler>([
+    ["ping", () => ({})],
+    [
+      "notifications/resources/updated",
+      (params) => {
+        const run = parseRun(fields(params._meta)["a3s/run"]);
+        if (run) editor.runs.update(run);
+      },
+    ],
+    [
+      "elicitation/create",
+      async ({ message }, signal) =>
+        typeof message === "string" && (await editor.approve(message, signal))
+          ? { action: "accept", content: { approve: true } }
+          : { action: "decline" },
+    ],
+    [
+      "sampling/createMessage",
+      async (params, signal) => {
+        const { model, text } = await editor.assess(promptsOf(params), signal);
+        return { role: "assistant", model, content: { type: "text", text } };
+      },
+    ],
+  ]);
+}
+
+function promptsOf({ systemPrompt, messages }: Fields): string[] {
+  const texts = list(messages).map((message) => textOf([fields(message).content].flat()));
+  return [optionalString(systemPrompt) ?? "", ...texts].filter(Boolean);
+}
+
+function textOf(blocks: unknown): string {
+  return list(blocks)
+    .map((block) => optionalString(fields(block).text) ?? "")
+    .join("\n");
+}

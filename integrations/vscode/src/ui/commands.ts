@@ -1,0 +1,34 @@
+import * as vscode from "vscode";
+import { InstallError } from "../runtime/runtime";
+import { messageOf, oneLine, unlink } from "../text";
+
+/** Registers a command whose failure is shown as a notification. */
+export function command(context: vscode.ExtensionContext, name: string, run: (argument: never) => unknown): void {
+  const handler = async (argument: never) => {
+    try {
+      await run(argument);
+    } catch (error) {
+      void showError(error);
+    }
+  };
+  context.subscriptions.push(vscode.commands.registerCommand(`a3sCode.${name}`, handler));
+}
+
+export async function showError(error: unknown): Promise<void> {
+  const actions = error instanceof InstallError ? ["Open Settings"] : [];
+  if (await vscode.window.showErrorMessage(unlink(oneLine(messageOf(error), 1000)), ...actions)) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", "a3sCode.executablePath");
+  }
+}
+
+/** Runs task with a signal that aborts when token is cancelled. */
+export async function withSignal<T>(token: vscode.CancellationToken, task: (signal: AbortSignal) => Promise<T>) {
+  const controller = new AbortController();
+  if (token.isCancellationRequested) controller.abort();
+  const listener = token.onCancellationRequested(() => controller.abort());
+  try {
+    return await task(controller.signal);
+  } finally {
+    listener.dispose();
+  }
+}

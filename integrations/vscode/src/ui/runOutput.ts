@@ -1,0 +1,35 @@
+import * as vscode from "vscode";
+import { isFinished, status, type Runs } from "../shell/runs";
+import type { ShellServer } from "../shell/server";
+import { messageOf, oneLine } from "../text";
+import { command } from "./commands";
+
+const scheme = "a3s-shell";
+const refreshMs = 1000;
+
+/** Registers the read-only documents that show a run's output, and follow it while it runs. */
+export function registerRunOutput(context: vscode.ExtensionContext, runs: Runs, server: ShellServer): void {
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  const refreshes = new Map<string, NodeJS.Timeout>();
+
+  // The editor reads again only while the document is open, so closing it ends the polling.
+  async function provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    const id = uri.query;
+    const run = runs.get(id);
+    if (!run) return "This run has been cleared.\n";
+    const started = run.state === "running" || run.state === "completed";
+    const body = started ? await server.output(id).catch(messageOf) : oneLine(run.reason ?? "", 1000);
+    clearTimeout(refreshes.get(id));
+    if (isFinished(run)) refreshes.delete(id);
+    else refreshes.set(id, setTimeout(() => changed.fire(uri), refreshMs));
+    return `$ ${oneLine(run.command, 10_000)}\n[${status(run)}]\n\n${body}`;
+  }
+
+  context.subscriptions.push(
+    changed,
+    vscode.workspace.registerTextDocumentContentProvider(scheme, { onDidChange: changed.event, provideTextDocumentContent }),
+  );
+  command(context, "shell.openOutput", (id: string) =>
+    vscode.window.showTextDocument(vscode.Uri.from({ scheme, path: `/${id}.log`, query: id })),
+  );
+}
