@@ -1,0 +1,155 @@
+package agent
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"a3s-action/runtime/protocol"
+)
+
+// Limits bound a run. Tokens and CostUSD may be 0, for no limit.
+type Limits struct {
+	Turns   int
+	Tokens  int
+	CostUSD float64
+}
+
+// A Budget counts what a run has used of its limits. It lets no request start
+// whose prompt alone would pass one, so a run overshoots by one reply at most.
+// It is safe for concurrent use.
+type Budget struct {
+	limits Limits
+	prices protocol.Prices
+	priced bool
+
+	mu           sync.Mutex
+	turns        int
+	used         protocol.Usage
+	last         protocol.Usage // of the last turn
+	lastEstimate int            // of that turn's prompt
+}
+
+// NewBudget returns an unused budget for a model with the given prices, which
+// are nil when unknown.
+func NewBudget(limits Limits, prices *protocol.Prices) (*Budget, error) {
+	switch {
+	case limits.Turns < 1:
+		return nil, protocol.Errorf(protocol.CodeUsageInvalid, "--max-turns must be 1 or more")
+	case limits.Tokens < 0:
+		return nil, protocol.Errorf(protocol.CodeUsageInvalid, "--max-tokens must not be negative")
+	case !(limits.CostUSD >= 0) || math.IsInf(limits.CostUSD, 0):
+		return nil, protocol.Errorf(protocol.CodeUsageInvalid, "--max-cost-usd must be an amount of dollars, such as 0.50")
+	case prices != nil:
+		return &Budget{limits: limits, prices: *prices, priced: true, used: protocol.Usage{CostUSD: new(0.0)}}, nil
+	case limits.CostUSD > 0:
+		return nil, protocol.Errorf(protocol.CodeUsageInvalid, "--max-cost-usd needs the model's prices, and none are known").
+			Suggest("Add cost = { input = …, output = … } to the model's block in the config, or use --max-tokens.")
+	}
+	return &Budget{limits: limits}, nil
+}
+
+// Turns returns how many times the model has replied.
+func (b *Budget) Turns() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.turns
+}
+
+// Usage returns all that the run has used.
+func (b *Budget) Usage() protocol.Usage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.used
+}
+
+// Spend adds what a tool's own model used, at the run's prices unless it has a
+// cost. It fails once the tokens or the money are gone.
+func (b *Budget) Spend(usage protocol.Usage) error {
+	b.charge(usage)
+	return b.affords(0)
+}
+
+func (b *Budget) charge(usage protocol.Usage) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.priced {
+		usage.CostUSD = nil // a part's cost would pass for the whole
+	} else if usage.CostUSD == nil {
+		usage.CostUSD = new(b.prices.Cost(usage))
+	}
+	b.used.Add(usage)
+}
+
+// begin takes the estimated size of the system prompt and the tools. They are
+// left out of the first forecast, which has no measurement to go by.
+func (b *Budget) begin(prefix int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.lastEstimate = prefix
+}
+
+func (b *Budget) tookTurn(estimate int, usage protocol.Usage) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.turns, b.last, b.lastEstimate = b.turns+1, usage, estimate
+}
+
+// exhausted fails when no request at all may follow.
+func (b *Budget) exhausted() error {
+	if b.Turns() >= b.limits.Turns {
+		return overBudget("--max-turns", fmt.Sprintf("%d turns", b.limits.Turns))
+	}
+	return b.affords(0)
+}
+
+// affords fails unless there is room for an uncached prompt of the given size.
+func (b *Budget) affords(tokens int) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.check(protocol.Usage{PromptTokens: tokens})
+}
+
+func (b *Budget) check(next protocol.Usage) error {
+	switch {
+	case b.limits.Tokens > 0 && b.used.TotalTokens+next.PromptTokens >= b.limits.Tokens:
+		return overBudget("--max-tokens", fmt.Sprintf("%d tokens (%d used, about %d more needed)",
+			b.limits.Tokens, b.used.TotalTokens, max(next.PromptTokens, b.last.PromptTokens)))
+	case b.limits.CostUSD > 0 && b.used.Cost()+b.prices.Cost(next) >= b.limits.CostUSD:
+		return overBudget("--max-cost-usd", fmt.Sprintf("$%g ($%.4f spent)", b.limits.CostUSD, b.used.Cost()))
+	}
+	return nil
+}
+
+// turnsLeft forecasts how many turns the budget pays for, if the next prompt
+// has the given estimate. It fails rather than return 0.
+func (b *Budget) turnsLeft(estimate int) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	growth := estimate - b.lastEstimate
+	next := protocol.Usage{PromptTokens: max(0, b.last.PromptTokens+growth)}
+	if growth >= 0 && b.last.CacheReadTokens+b.last.CacheWriteTokens > 0 {
+		next.CacheReadTokens = b.last.PromptTokens
+	}
+	if err := b.check(next); err != nil {
+		return 0, err
+	}
+
+	// Later turns are taken to grow as this one did, and to say as much as the last.
+	later := next
+	later.PromptTokens += max(0, growth)
+	later.CompletionTokens = b.last.CompletionTokens
+	left := float64(b.limits.Turns - b.turns)
+	if b.limits.Tokens > 0 {
+		left = min(left, float64(b.limits.Tokens-b.used.TotalTokens)/float64(later.PromptTokens+later.CompletionTokens))
+	}
+	if b.limits.CostUSD > 0 {
+		left = min(left, (b.limits.CostUSD-b.used.Cost())/b.prices.Cost(later))
+	}
+	return int(max(1, min(left, math.MaxInt32))), nil
+}
+
+func overBudget(flag, limit string) error {
+	return protocol.Errorf(protocol.CodeIncomplete, "the run stopped at its limit of %s", limit).
+		Suggest("Raise %s, or go on with --resume.", flag)
+}

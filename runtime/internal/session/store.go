@@ -1,0 +1,120 @@
+package session
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"a3s-action/runtime/protocol"
+)
+
+const extension = ".jsonl"
+
+// errLocked reports that another process has the session open.
+var errLocked = errors.New("another process is using it")
+
+// A Store is a folder of sessions that only their owner can read.
+type Store struct{ dir string }
+
+// NewStore returns the store under stateDir.
+func NewStore(stateDir string) Store { return Store{filepath.Join(stateDir, "sessions")} }
+
+// Create starts a new session.
+func (st Store) Create() (*Session, error) {
+	id := time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:10])
+	var file *os.File
+	err := os.MkdirAll(st.dir, 0o700)
+	if err == nil {
+		file, err = st.openLocked(id, os.O_CREATE|os.O_EXCL)
+	}
+	if err != nil {
+		return nil, protocol.Errorf(protocol.CodeFailed, "cannot store the session: %v", err).
+			Suggest("Set A3S_STATE_DIR to a folder that you can write to.")
+	}
+	return &Session{id: id, file: file}, nil
+}
+
+// Resume opens a session to add to it.
+func (st Store) Resume(id string) (*Session, error) {
+	file, err := st.openLocked(id, 0)
+	if err != nil {
+		return nil, st.explain(id, err)
+	}
+	s := &Session{id: id, file: file}
+	length, err := readEntries(file, func(entry Entry) bool { s.apply(entry); return true })
+	if err == nil {
+		err = file.Truncate(length) // drops half a line
+	}
+	if err == nil {
+		_, err = file.Seek(length, io.SeekStart)
+	}
+	if err != nil {
+		file.Close()
+		return nil, st.explain(id, err)
+	}
+	return s, nil
+}
+
+// Entries returns all that a session holds. It may be in use.
+func (st Store) Entries(id string) ([]Entry, error) {
+	var entries []Entry
+	err := st.read(id, func(entry Entry) bool { entries = append(entries, entry); return true })
+	return entries, err
+}
+
+func (st Store) read(id string, visit func(Entry) bool) error {
+	file, err := st.open(id, os.O_RDONLY)
+	if err == nil {
+		defer file.Close()
+		_, err = readEntries(file, visit)
+	}
+	if err != nil {
+		return st.explain(id, err)
+	}
+	return nil
+}
+
+func (st Store) open(id string, flag int) (*os.File, error) {
+	if !validID(id) {
+		return nil, fs.ErrNotExist
+	}
+	return os.OpenFile(filepath.Join(st.dir, id+extension), flag, 0o600)
+}
+
+// openLocked takes a lock that the system releases however this process ends.
+func (st Store) openLocked(id string, flag int) (*os.File, error) {
+	file, err := st.open(id, os.O_RDWR|flag)
+	if err != nil {
+		return nil, err
+	}
+	if err = lock(file); err == nil {
+		_, err = os.Stat(file.Name()) // it may have been pruned before the lock was ours
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func validID(id string) bool {
+	return id != "" && len(id) <= 64 && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+}
+
+func (st Store) explain(id string, cause error) error {
+	suggestion := "Start a new session."
+	switch {
+	case errors.Is(cause, fs.ErrNotExist):
+		cause = fmt.Errorf("there is none of that name in %s", st.dir)
+		suggestion = "See 'a3s code sessions list', and give A3S_STATE_DIR the value that it had for that run."
+	case errors.Is(cause, errLocked):
+		suggestion = "Wait for that run to end."
+	}
+	return protocol.Errorf(protocol.CodeUsageInvalid, "cannot open session %q: %v", id, cause).Suggest("%s", suggestion)
+}
