@@ -52,7 +52,10 @@ func fromEnv(name string, getenv func(string) string) string {
 }
 
 func (row input) apply(given string) error {
-	s := cmp.Or(strings.TrimSpace(given), row.fallback)
+	if row.fallback != "" {
+		_ = row.value.set(row.fallback) // a default is valid, and outlasts a mistake
+	}
+	s := strings.TrimSpace(given)
 	if s == "" {
 		return nil
 	}

@@ -18,6 +18,7 @@ import (
 // Limits on single inputs.
 const (
 	maxCount      = math.MaxInt32
+	maxDollars    = 1e6
 	maxActors     = 128
 	maxListItems  = 256
 	maxShards     = 256 // the most jobs that a matrix can have
@@ -155,8 +156,8 @@ func seconds(field *time.Duration, most int) value {
 func dollars(field *float64) value {
 	return value{form: "X", set: func(s string) error {
 		x, err := strconv.ParseFloat(s, 64)
-		if err != nil || math.IsNaN(x) || math.IsInf(x, 0) || x <= 0 {
-			return errors.New("a number above 0, such as 0.50")
+		if err != nil || math.IsNaN(x) || x <= 0 || x > maxDollars {
+			return errors.New("a number of dollars above 0 and up to a million, such as 0.50")
 		}
 		*field = x
 		return nil

@@ -42,7 +42,8 @@ type Outputs struct {
 }
 
 // OpenOutputs prepares dir or, if that is empty, a new private folder that
-// later steps can reach.
+// later steps can reach. Beside an error it returns Outputs that hold no files,
+// and can still tell the runner of the failure.
 func OpenOutputs(job Job, dir string, redactor *redact.Redactor) (*Outputs, error) {
 	o := &Outputs{job: job, redactor: redactor, values: map[string]string{}}
 	for _, file := range []File{ResultFile, MessageFile, SafeMessageFile, PatchFile, FindingsFile, SARIFFile, CodeQualityFile} {
@@ -61,7 +62,8 @@ func OpenOutputs(job Job, dir string, redactor *redact.Redactor) (*Outputs, erro
 		o.dir, err = filepath.Abs(o.dir)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("creating the folder for the outputs: %w", err)
+		o.dir = ""
+		return o, fmt.Errorf("creating the folder for the outputs: %w", err)
 	}
 	return o, nil
 }
@@ -124,6 +126,9 @@ func (o *Outputs) Flush() error {
 
 // create replaces a file, so that neither an old mode nor a link carries over.
 func (o *Outputs) create(name string, content []byte) error {
+	if o.dir == "" {
+		return errors.New("there is no folder for the outputs")
+	}
 	path := filepath.Join(o.dir, name)
 	if err := removeIfPresent(path); err != nil {
 		return err

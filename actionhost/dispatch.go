@@ -1,0 +1,21 @@
+package actionhost
+
+import (
+	"context"
+
+	"a3s-action/actionhost/internal/inputs"
+	"a3s-action/actionhost/internal/task"
+	"a3s-action/runtime/protocol"
+)
+
+// skips says why the event asks nothing of the step's task, or returns "".
+func skips(*task.Step) string { return "" }
+
+func dispatch(ctx context.Context, step *task.Step) (task.Outcome, error) {
+	switch step.Inputs.Task {
+	case inputs.TaskPrompt:
+		return task.Prompt(ctx, step)
+	default:
+		return task.Outcome{}, protocol.Errorf(protocol.CodeUsageInvalid, "this build has no task %s", step.Inputs.Task)
+	}
+}

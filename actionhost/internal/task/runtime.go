@@ -1,0 +1,57 @@
+package task
+
+import (
+	"context"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"a3s-action/actionhost/internal/launch"
+)
+
+// runtime returns the runtime that the inputs name.
+func (s *Step) runtime(ctx context.Context, suspect bool) (*launch.Runtime, error) {
+	sessions := filepath.Join(s.Temp, "state")
+	if dir := s.Inputs.SessionDir; dir != "" {
+		sessions = s.Path(dir)
+	}
+	environ := append(slices.Clone(s.Environ), "A3S_STATE_DIR="+sessions) // the last one counts
+
+	var path string
+	var err error
+	switch in := s.Inputs.Runtime; {
+	case in.Path != "":
+		path, err = s.preinstalled(in.Path, suspect)
+	default:
+		return launch.BuiltIn(environ)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return launch.Probe(ctx, path, environ)
+}
+
+// preinstalled finds a3s-path: a path, or a bare name on the search path.
+func (s *Step) preinstalled(name string, suspect bool) (string, error) {
+	path := s.Path(name)
+	if !strings.ContainsAny(name, `/\`) && (suspect || !exists(path)) {
+		if found, err := exec.LookPath(name); err == nil {
+			path = found
+		}
+	}
+	resolved, err := resolve(path)
+	_, namedInside := s.asNamed(path)
+	if _, inside := below(s.Workspace, resolved); suspect && (inside || namedInside) {
+		return "", invalid("a3s-path %q is in the workspace, which this step does not trust", name).
+			Suggest("Install the runtime outside the workspace, or remove a3s-path to get the built-in one.")
+	}
+	if err == nil {
+		path, err = exec.LookPath(path)
+	}
+	if err != nil {
+		return "", invalid("a3s-path cannot be run: %v", err).
+			Suggest("Name an executable file, or remove a3s-path to get the built-in runtime.")
+	}
+	return path, nil
+}

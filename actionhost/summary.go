@@ -1,0 +1,80 @@
+package actionhost
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"a3s-action/actionhost/internal/task"
+	"a3s-action/internal/markdown"
+	"a3s-action/runtime/protocol"
+)
+
+// maxListed bounds each list in the summary.
+const maxListed = 100
+
+// summary returns the step's summary. It tells what was done and what that
+// cost, and holds nothing that the model said.
+func summary(step *task.Step, outcome task.Outcome) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "### a3s-action %s: %s\n\n", step.Inputs.Task, outcome.Status)
+	if outcome.Reason != nil {
+		fmt.Fprintf(&b, "%s\n\n", markdown.Escape(step.Excerpt(causeAndFix(outcome.Reason), 1000)))
+	}
+	code := func(untrusted string) string { return markdown.Code(step.Excerpt(untrusted, 300)) }
+	item := func(label, value string) { fmt.Fprintf(&b, "- **%s:** %s\n", label, value) }
+
+	if spent := step.Spent(); spent.Runs > 0 {
+		if spent.Model != "" {
+			item("Model", code(spent.Model))
+		}
+		item("Permissions", string(step.Inputs.Permissions))
+		if spent.Sandbox != "" {
+			item("Sandbox", code(spent.Sandbox))
+		}
+		item("Turns", strconv.Itoa(spent.Turns))
+		item("Usage", describeUsage(spent.Usage))
+		item("Tools", list(slices.Sorted(maps.Keys(spent.Tools)), func(name string) string {
+			return fmt.Sprintf("%s × %d", code(name), spent.Tools[name])
+		}))
+		if spent.DeniedCalls > 0 {
+			item("Denied calls", strconv.Itoa(spent.DeniedCalls))
+		}
+		item("Changed files", list(outcome.ChangedFiles, code))
+		b.WriteString("\n")
+	}
+	return b.String() + outcome.Summary
+}
+
+func list(items []string, format func(string) string) string {
+	if len(items) == 0 {
+		return "none"
+	}
+	var shown []string
+	for _, item := range items[:min(len(items), maxListed)] {
+		shown = append(shown, format(item))
+	}
+	if rest := len(items) - len(shown); rest > 0 {
+		shown = append(shown, fmt.Sprintf("and %d more", rest))
+	}
+	return strings.Join(shown, ", ")
+}
+
+func describeUsage(usage protocol.Usage) string {
+	cached := 100 * usage.CacheReadTokens / max(usage.PromptTokens, 1)
+	s := fmt.Sprintf("%s (%d in, %d%% of them from the cache; %d out)",
+		plural(usage.TotalTokens, "token"), usage.PromptTokens, cached, usage.CompletionTokens)
+	if usage.CostUSD != nil {
+		s += fmt.Sprintf(", for $%.4f", usage.Cost())
+	}
+	return s
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
