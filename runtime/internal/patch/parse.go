@@ -1,0 +1,160 @@
+// Package patch reads and applies unified diffs as models write them. Strict
+// parsers trust a hunk's line counts, which models get wrong; this one trusts
+// the lines, and takes the numbers only as a hint of where to look.
+package patch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A File is the change to one file.
+type File struct {
+	From  string // empty for a new file
+	To    string // empty for a deleted one
+	Mode  string // git's new mode, if the diff names one
+	Hunks []Hunk
+}
+
+// A Hunk is a run of context, removed and added lines.
+type Hunk struct {
+	line  int // where its old side starts, from 1; -1 if the header has no number
+	lines []hunkLine
+}
+
+type hunkLine struct {
+	op    byte // ' ', '-' or '+'
+	text  string
+	bare  bool // it had no prefix
+	noEOL bool
+}
+
+const format = `each file needs "--- a/PATH" and "+++ b/PATH" lines (/dev/null to add or delete it), ` +
+	`then hunks that start with "@@" and whose lines start with " ", "-" or "+"`
+
+// Parse reads a diff, with or without git's headers. It skips text before the
+// first file.
+func Parse(diff string) ([]File, error) {
+	p := parser{lines: strings.Split(strings.ReplaceAll(diff, "\r\n", "\n"), "\n")}
+	var files []File
+	for len(p.lines) > 0 {
+		switch {
+		case strings.HasPrefix(p.lines[0], "diff --git "), p.atNames():
+			f, err := p.file()
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, f)
+		case strings.HasPrefix(p.lines[0], "@@"):
+			return nil, errors.New("a hunk has no file header: " + format)
+		default:
+			p.next()
+		}
+	}
+	if len(files) == 0 {
+		return nil, errors.New("this is not a unified diff: " + format)
+	}
+	return files, nil
+}
+
+type parser struct{ lines []string }
+
+func (p *parser) next() string {
+	line := p.lines[0]
+	p.lines = p.lines[1:]
+	return line
+}
+
+func (p *parser) at(offset int, prefix string) bool {
+	return offset < len(p.lines) && strings.HasPrefix(p.lines[offset], prefix)
+}
+
+func (p *parser) atNames() bool { return p.at(0, "--- ") && p.at(1, "+++ ") }
+
+// atFile reports whether a file's header starts here. Inside a hunk, "--- x"
+// and "+++ y" may also be the lines "-- x" and "++ y".
+func (p *parser) atFile() bool {
+	return p.at(0, "diff ") || p.at(0, "Index: ") || p.atNames() && (p.at(2, "@@") || p.at(0, "--- a/") || p.at(0, "--- "+devNull))
+}
+
+func (p *parser) file() (File, error) {
+	var f File
+	if p.at(0, "diff --git ") {
+		if err := p.gitHeader(&f); err != nil {
+			return f, err
+		}
+	}
+	if p.atNames() {
+		f.From, f.To = stripPrefixes(headerName(p.next()), headerName(p.next()))
+	}
+	if f.From == "" && f.To == "" {
+		return f, errors.New("a file header names no file: " + format)
+	}
+	for p.at(0, "@@") {
+		if h := p.hunk(); len(h.lines) > 0 {
+			f.Hunks = append(f.Hunks, h)
+		}
+	}
+	if len(f.Hunks) == 0 && (f.From == f.To && f.Mode == "" || p.at(0, "+") || p.at(0, "-") && !p.atNames()) {
+		return f, fmt.Errorf("there is no hunk for %q: %s", cmp.Or(f.To, f.From), format)
+	}
+	return f, nil
+}
+
+func (p *parser) gitHeader(f *File) error {
+	f.From, f.To = gitNames(strings.TrimPrefix(p.next(), "diff --git "))
+	for ; len(p.lines) > 0; p.next() {
+		value := func(key string) string { return unquote(strings.TrimPrefix(p.lines[0], key)) }
+		switch {
+		case p.at(0, "new file mode "):
+			f.From, f.Mode = "", value("new file mode ")
+		case p.at(0, "deleted file mode "):
+			f.To = ""
+		case p.at(0, "new mode "):
+			f.Mode = value("new mode ")
+		case p.at(0, "rename from "):
+			f.From = value("rename from ")
+		case p.at(0, "rename to "):
+			f.To = value("rename to ")
+		case p.at(0, "copy from "), p.at(0, "GIT binary patch"), p.at(0, "Binary files ") && f.To != "":
+			return errors.New("copies and binary changes are not supported: give the new text in hunks")
+		case p.at(0, "old mode "), p.at(0, "index "), p.at(0, "similarity index "), p.at(0, "dissimilarity index "):
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+func (p *parser) hunk() Hunk {
+	h := Hunk{line: -1}
+	if numbers, ok := strings.CutPrefix(strings.TrimLeft(p.next(), "@ "), "-"); ok {
+		digits := numbers[:len(numbers)-len(strings.TrimLeft(numbers, "0123456789"))]
+		if n, err := strconv.Atoi(digits); err == nil {
+			h.line = n
+		}
+	}
+	for len(p.lines) > 0 && !p.at(0, "@@") && !p.atFile() {
+		switch line := p.next(); {
+		case strings.HasPrefix(line, `\ `):
+			if len(h.lines) > 0 {
+				h.lines[len(h.lines)-1].noEOL = true
+			}
+		case line != "" && strings.Contains(" -+", line[:1]):
+			h.lines = append(h.lines, hunkLine{op: line[0], text: line[1:]})
+		default: // context that has lost its space
+			h.lines = append(h.lines, hunkLine{op: ' ', text: line, bare: true})
+		}
+	}
+	for len(h.lines) > 0 && h.lines[len(h.lines)-1].isPadding() {
+		h.lines = h.lines[:len(h.lines)-1]
+	}
+	return h
+}
+
+func (l hunkLine) isPadding() bool {
+	return l.bare && (l.text == "" || l.text == "```" || l.text == "*** End Patch")
+}

@@ -1,0 +1,86 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"a3s-action/runtime/internal/patch"
+	"a3s-action/runtime/internal/workspace"
+)
+
+type writeArgs struct {
+	FilePath string  `json:"file_path"`
+	Content  *string `json:"content"` // forgetting it must not empty the file
+}
+
+func writeTool(ws *workspace.Workspace) Tool {
+	return Tool{
+		Name:        "write",
+		Description: "Create a file, with its folders, or replace all of one. To change part of a file, use edit. The path must be relative.",
+		Schema: json.RawMessage(`{"type":"object","properties":{"file_path":{"type":"string"},"content":{"type":"string"}},` +
+			`"required":["file_path","content"]}`),
+		Run: decoding(func(_ context.Context, args writeArgs) (string, error) {
+			switch {
+			case args.FilePath == "":
+				return "", required("file_path")
+			case args.Content == nil:
+				return "", required("content")
+			}
+			if err := ws.Change(func(d *workspace.Draft) error { return d.Write(args.FilePath, *args.Content) }); err != nil {
+				return "", err
+			}
+			return fmt.Sprintf("Wrote %s.", showPath(args.FilePath)), nil
+		}),
+	}
+}
+
+type patchArgs struct {
+	Diff  string `json:"diff"`
+	Patch string `json:"patch"` // a common slip
+}
+
+func patchTool(ws *workspace.Workspace) Tool {
+	return Tool{
+		Name: "patch",
+		Description: "Apply a unified diff to one or more files, all or nothing. Each file has --- a/PATH and +++ b/PATH lines: " +
+			"/dev/null adds or deletes it, two paths rename it. Context must match; the numbers after @@ may be rough.",
+		Schema: json.RawMessage(`{"type":"object","properties":{"diff":{"type":"string"}},"required":["diff"]}`),
+		Run: decoding(func(_ context.Context, args patchArgs) (string, error) {
+			files, err := patch.Parse(cmp.Or(args.Diff, args.Patch))
+			if err == nil {
+				err = ws.Change(func(d *workspace.Draft) error { return applyAll(d, files) })
+			}
+			if err != nil {
+				return "", fmt.Errorf("nothing was changed: %w", err)
+			}
+			var out page
+			for _, f := range files {
+				out.add(summary(f))
+			}
+			return out.String(), nil
+		}),
+	}
+}
+
+func applyAll(draft *workspace.Draft, files []patch.File) error {
+	for _, f := range files {
+		if err := f.Apply(draft); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func summary(f patch.File) string {
+	switch {
+	case f.From == "":
+		return "Added " + showPath(f.To)
+	case f.To == "":
+		return "Deleted " + showPath(f.From)
+	case f.From != f.To:
+		return "Renamed " + showPath(f.From) + " to " + showPath(f.To)
+	}
+	return "Changed " + showPath(f.To)
+}

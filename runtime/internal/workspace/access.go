@@ -1,0 +1,124 @@
+package workspace
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"a3s-action/internal/pathrule"
+)
+
+const unreadableReason = "git's own files and credential files can't be read or searched. Go on without it"
+
+// CheckRead returns an error if name lies outside the workspace or is
+// unreadable, by its spelling or through a link. The file need not exist.
+func (w *Workspace) CheckRead(name string) error {
+	_, err := w.resolveRead(name)
+	return err
+}
+
+func (w *Workspace) resolveRead(name string) (place, error) {
+	return w.resolve(name, func(file string) error {
+		if w.unreadable(file) {
+			return refuse(name, unreadableReason)
+		}
+		return nil
+	})
+}
+
+func (w *Workspace) unreadable(file string) bool {
+	return pathrule.Unreadable(file) || w.repo.gitDir != "" && within(w.repo.gitDir, file)
+}
+
+func (w *Workspace) resolveWrite(name string) (place, error) {
+	if _, attached := w.attached[name]; attached {
+		return place{}, refuse(name, "a context file can only be read")
+	}
+	if isRooted(filepath.ToSlash(name)) {
+		return place{}, refuse(name, "writes take a path relative to the workspace")
+	}
+	at, err := w.resolve(name, func(file string) error {
+		if pathrule.Protected(file) || w.unreadable(file) || withinAny(w.protectedAliases(), file) {
+			return refuse(name, "it is protected, like all that git, CI, shells, editors and agents obey, and credentials. "+
+				"Describe the change in your answer instead")
+		}
+		return nil
+	})
+	if err == nil && !w.isWritable(at.path) {
+		err = refuse(name, "this run may write only "+strings.Join(w.writable, ", ")+". Describe other changes in your answer")
+	}
+	return at, err
+}
+
+func (w *Workspace) isWritable(file string) bool {
+	return len(w.writable) == 0 || slices.ContainsFunc(w.writable, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(path.Join(glob, "**/?*"), file)
+	})
+}
+
+// findProtectedAliases returns the ordinary paths that are protected ones in
+// effect: git's hook folder, and the targets of links such as
+// .git/hooks/pre-commit -> ../../scripts/check. Tools make no links, so one
+// search serves the whole run.
+func (w *Workspace) findProtectedAliases() []string {
+	var aliases []string
+	follow := func(name string) {
+		at, err := w.resolve(name, func(string) error { return nil })
+		if err == nil && !slices.Contains(aliases, at.path) {
+			aliases = append(aliases, at.path)
+		}
+	}
+	for _, hooks := range w.repo.hookDirs {
+		follow(hooks)
+	}
+	links := w.findLinks()
+	for known := -1; known < len(aliases); {
+		known = len(aliases)
+		for _, link := range links {
+			for _, name := range []string{link, link + "/workflows", link + "/actions"} { // the link may be .github
+				if pathrule.Protected(name) || withinAny(aliases, name) {
+					follow(name)
+				}
+			}
+		}
+	}
+	return aliases
+}
+
+// findLinks lists the workspace's links, but for those in two vast folders.
+func (w *Workspace) findLinks() (links []string) {
+	_ = fs.WalkDir(w.root.FS(), ".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil: // a folder that we can't list
+		case isLinkMode(entry.Type()):
+			links = append(links, file)
+		case entry.IsDir() && (entry.Name() == "node_modules" || strings.HasSuffix(file, ".git/objects")):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return links
+}
+
+func withinAny(dirs []string, file string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, file) })
+}
+
+// within reports whether file is dir or lies below it, in any spelling.
+func within(dir, file string) bool {
+	if dir == "." {
+		return true
+	}
+	for want := range strings.SplitSeq(dir, "/") {
+		name, rest, _ := strings.Cut(file, "/")
+		if pathrule.Fold(name) != pathrule.Fold(want) {
+			return false
+		}
+		file = rest
+	}
+	return true
+}

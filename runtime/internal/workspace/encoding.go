@@ -1,0 +1,59 @@
+package workspace
+
+import (
+	"bytes"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// sniffBytes is how far git looks for the NUL that marks a binary file.
+const sniffBytes = 8000
+
+// An encoding is the byte-order mark that a file starts with, if any.
+type encoding string
+
+const (
+	plain   encoding = ""
+	utf8BOM encoding = "\xef\xbb\xbf"
+	utf16LE encoding = "\xff\xfe"
+	utf16BE encoding = "\xfe\xff"
+)
+
+func encodingOf(data []byte) encoding {
+	for _, mark := range []encoding{utf8BOM, utf16LE, utf16BE} {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			return mark
+		}
+	}
+	return plain
+}
+
+func (e encoding) isUTF16() bool { return e == utf16LE || e == utf16BE }
+
+func (e encoding) isBinary(data []byte) bool {
+	return !e.isUTF16() && bytes.IndexByte(data[:min(len(data), sniffBytes)], 0) >= 0
+}
+
+func (e encoding) byteOrder() unicode.Endianness { return e == utf16LE }
+
+// decodeText returns a file's text without its mark. Unlike text.Decode it
+// keeps line endings and invalid bytes, which an edit has to write back.
+func decodeText(data []byte) ([]byte, error) {
+	e := encodingOf(data)
+	content, err := data[len(e):], error(nil)
+	if e.isUTF16() {
+		content, err = unicode.UTF16(e.byteOrder(), unicode.IgnoreBOM).NewDecoder().Bytes(content)
+	}
+	if err != nil || plain.isBinary(content) {
+		return nil, errBinary
+	}
+	return content, nil
+}
+
+// encode is the reverse of decodeText.
+func (e encoding) encode(content []byte) []byte {
+	if e.isUTF16() {
+		content, _ = unicode.UTF16(e.byteOrder(), unicode.IgnoreBOM).NewEncoder().Bytes(content) // takes any input
+	}
+	return append([]byte(e), content...)
+}

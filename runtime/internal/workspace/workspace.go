@@ -1,0 +1,93 @@
+// Package workspace is the one way from a model to files. It decides which
+// paths may be read and written, shows every file with its secrets redacted,
+// and remembers the bytes from before each change, so that it can write the
+// run's patch.
+//
+// Errors are worded for a model: they say what to do next.
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"a3s-action/internal/redact"
+	"a3s-action/runtime/protocol"
+)
+
+// ErrRefused is wrapped by the error for a path that a rule puts out of reach.
+var ErrRefused = errors.New("refused")
+
+func refuse(name, reason string) error {
+	return fmt.Errorf("%q is %w: %s", name, ErrRefused, reason)
+}
+
+// Options are the settings of a [Workspace].
+type Options struct {
+	// Redactor hides secrets. Without one, only well-known shapes are hidden.
+	Redactor *redact.Redactor
+	// Writable limits writes to these globs, and to what lies below a folder
+	// that one matches. Without any, all that is not protected can be written.
+	Writable []string
+}
+
+// A Workspace is a folder that a model works in. It is safe for concurrent use
+// once its context files are attached.
+type Workspace struct {
+	root     *os.Root
+	dir      string // absolute, with links resolved
+	givenDir string // absolute, as the user spelled it
+	redactor *redact.Redactor
+	writable []string
+	repo     repository
+	attached map[string][]byte
+
+	// protectedAliases lists the paths that a protected name leads to.
+	protectedAliases func() []string
+
+	changing sync.Mutex
+	journal  map[string]*history
+}
+
+// Open opens the workspace at dir. All that it needs from outside dir is read
+// now, so the process may confine itself afterwards.
+func Open(dir string, options Options) (*Workspace, error) {
+	w := &Workspace{redactor: options.Redactor, attached: map[string][]byte{}, journal: map[string]*history{}}
+	if w.redactor == nil {
+		w.redactor = redact.New()
+	}
+	for _, glob := range options.Writable {
+		clean := path.Clean(filepath.ToSlash(glob))
+		if !doublestar.ValidatePattern(clean) || path.IsAbs(clean) || leaves(clean) {
+			return nil, protocol.Errorf(protocol.CodeUsageInvalid, "writable path %q is not a glob inside the workspace", glob).
+				Suggest("Give a relative glob, such as docs/** or **/*.md.")
+		}
+		w.writable = append(w.writable, clean)
+	}
+	if err := w.openRoot(dir); err != nil {
+		return nil, protocol.Errorf(protocol.CodeUsageInvalid, "cannot open the workspace: %v", err).
+			Suggest("Give --directory a folder that exists.")
+	}
+	w.repo = findRepository(w.dir)
+	w.protectedAliases = sync.OnceValue(w.findProtectedAliases)
+	return w, nil
+}
+
+func (w *Workspace) openRoot(dir string) (err error) {
+	if w.givenDir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	if w.dir, err = filepath.EvalSymlinks(w.givenDir); err != nil {
+		return err
+	}
+	w.root, err = os.OpenRoot(w.dir)
+	return err
+}
+
+// Close releases the workspace.
+func (w *Workspace) Close() error { return w.root.Close() }
