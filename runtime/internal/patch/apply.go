@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -22,6 +23,10 @@ func (f File) Apply(draft *workspace.Draft) error {
 		err = draft.Create(f.To)
 	case f.From != f.To:
 		err = draft.Rename(f.From, f.To)
+	case len(f.Hunks) == 1 && f.Hunks[0].line == 0: // "@@ -0,0" adds a file, if it is not there
+		if err = draft.Create(f.To); errors.Is(err, fs.ErrExist) {
+			err = nil
+		}
 	}
 	if err == nil && len(f.Hunks) > 0 {
 		err = draft.Edit(f.To, f.Edits)

@@ -2,15 +2,15 @@ package workspace
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"a3s-action/internal/text"
 )
 
-// MaxWriteBytes bounds a file that is changed, before and after.
-const MaxWriteBytes = 32 << 20
+// maxWriteBytes bounds a file that is changed, before and after.
+const maxWriteBytes = 32 << 20
 
 // A Draft is a set of changes that have not reached the disk yet.
 type Draft struct {
@@ -52,7 +52,7 @@ func (d *Draft) open(name string) (*draftFile, place, error) {
 		if err := at.requireFile(name); err != nil {
 			return nil, at, err
 		}
-		if f.before, err = d.w.readRegular(at.path, MaxWriteBytes); err != nil {
+		if f.before, err = d.w.readRegular(at.path, maxWriteBytes); err != nil {
 			return nil, at, describe(name, err)
 		}
 		f.after, f.origin = f.before, at.path
@@ -96,6 +96,9 @@ func (d *Draft) Write(name, content string) error {
 	if _, err := decodeText(f.after.data); err != nil {
 		f.after.data = nil // binary: there is nothing to keep
 	}
+	if encodingOf(f.after.data) != plain {
+		content = strings.TrimPrefix(content, string(utf8BOM)) // the file keeps its own
+	}
 	return d.Edit(name, func(old string) ([]Edit, error) { return []Edit{{End: len(old), Text: content}}, nil })
 }
 
@@ -130,11 +133,11 @@ func (d *Draft) edited(data []byte, plan func(text string) ([]Edit, error)) ([]b
 	for _, edit := range edits {
 		size += len(edit.Text) - (edit.End - edit.Start)
 	}
-	if size <= MaxWriteBytes {
+	if size <= maxWriteBytes {
 		data, err = doc.apply(shown, edits, d.w.redactor)
 	}
-	if max(size, len(data)) > MaxWriteBytes {
-		return nil, fmt.Errorf("it would be %w: the limit is %s", text.ErrTooLarge, text.Size(MaxWriteBytes))
+	if max(size, len(data)) > maxWriteBytes {
+		return nil, fmt.Errorf("it would be %w: the limit is %s", text.ErrTooLarge, text.Size(maxWriteBytes))
 	}
 	return data, err
 }
@@ -168,7 +171,7 @@ func (d *Draft) take(name string) (draftFile, error) {
 		return draftFile{}, err
 	}
 	if at.isLink {
-		return draftFile{}, errors.New(name + " is a link, and links can't be deleted or renamed. Say so in your answer")
+		return draftFile{}, fmt.Errorf("%q is a link, and links can't be deleted or renamed. Say so in your answer", name)
 	}
 	taken := *f
 	f.after, f.origin = snapshot{}, ""

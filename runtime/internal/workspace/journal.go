@@ -40,7 +40,7 @@ func (w *Workspace) differences() []difference {
 	var found []difference
 	for _, name := range slices.Sorted(maps.Keys(w.journal)) {
 		d := difference{path: name, history: *w.journal[name]}
-		d.now, d.err = w.readRegular(name, MaxWriteBytes)
+		d.now, d.err = w.readRegular(name, maxWriteBytes)
 		if errors.Is(d.err, fs.ErrNotExist) || errors.Is(d.err, syscall.ENOTDIR) || w.isDir(name) {
 			d.err = nil
 		}
