@@ -12,8 +12,10 @@ import (
 type openAI struct{}
 
 func (openAI) key(h http.Header) string {
-	key, _ := strings.CutPrefix(h.Get("Authorization"), "Bearer ")
-	return key
+	if key, ok := strings.CutPrefix(h.Get("Authorization"), "Bearer "); ok {
+		return key
+	}
+	return ""
 }
 
 func (openAI) errorBody(f failure) (int, object) {

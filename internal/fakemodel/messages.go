@@ -1,6 +1,7 @@
 package fakemodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ type block struct {
 	CacheControl                    json.RawMessage `json:"cache_control"`
 }
 
-func (messages) key(h http.Header) string { return h.Get("X-Api-Key") }
+func (messages) key(h http.Header) string { return cmp.Or(h.Get("X-Api-Key"), openAI{}.key(h)) }
 
 func (messages) parse(r *Request) error {
 	var body struct {

@@ -1,0 +1,145 @@
+package anthropic
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/tidwall/gjson"
+
+	"a3s-action/runtime/internal/model"
+	"a3s-action/runtime/internal/model/wire"
+	"a3s-action/runtime/protocol"
+)
+
+type event struct {
+	Type         string
+	Index        int
+	Message      struct{ Usage usage }
+	ContentBlock json.RawMessage `json:"content_block"`
+	Delta        delta
+	Usage        usage
+}
+
+type delta struct {
+	Text, Thinking, Signature string
+	PartialJSON               string                       `json:"partial_json"`
+	StopReason                sdk.StopReason               `json:"stop_reason"`
+	StopDetails               struct{ Explanation string } `json:"stop_details"`
+}
+
+type usage struct {
+	Input      int `json:"input_tokens"` // only those that the cache had no part in
+	CacheRead  int `json:"cache_read_input_tokens"`
+	CacheWrite int `json:"cache_creation_input_tokens"`
+	Output     int `json:"output_tokens"`
+}
+
+// update takes the counts that newer has; they are running totals.
+func (u *usage) update(newer usage) {
+	u.Input, u.Output = cmp.Or(newer.Input, u.Input), cmp.Or(newer.Output, u.Output)
+	u.CacheRead, u.CacheWrite = cmp.Or(newer.CacheRead, u.CacheRead), cmp.Or(newer.CacheWrite, u.CacheWrite)
+}
+
+func (u usage) common() protocol.Usage {
+	return protocol.Usage{
+		PromptTokens:     u.Input + u.CacheRead + u.CacheWrite,
+		CompletionTokens: u.Output,
+		CacheReadTokens:  u.CacheRead,
+		CacheWriteTokens: u.CacheWrite,
+	}
+}
+
+// A draft is a reply that is still arriving.
+type draft struct {
+	blocks  []*draftBlock
+	byIndex map[int]*draftBlock
+	prose   wire.Prose
+	usage   usage
+}
+
+type draftBlock struct {
+	start           gjson.Result
+	body, signature strings.Builder // the body is text, thinking or arguments
+}
+
+func read(resp *http.Response, onText func(string)) (model.Reply, error) {
+	d := draft{byIndex: map[int]*draftBlock{}, prose: wire.Prose{Show: onText}}
+	for e, err := range wire.Events[event](resp) {
+		if err == nil {
+			err = d.add(e)
+		}
+		if err != nil {
+			return model.Reply{Usage: d.usage.common()}, err
+		}
+		if e.Delta.StopReason != "" { // only message_stop follows, and it says nothing
+			return d.reply(e.Delta)
+		}
+	}
+	return model.Reply{Usage: d.usage.common()}, wire.ErrUnfinished
+}
+
+func (d *draft) add(e event) error {
+	switch e.Type {
+	case "message_start":
+		d.usage.update(e.Message.Usage)
+	case "message_delta":
+		d.usage.update(e.Usage)
+	case "content_block_start":
+		b := &draftBlock{start: gjson.ParseBytes(e.ContentBlock)}
+		d.blocks, d.byIndex[e.Index] = append(d.blocks, b), b
+		d.prose.Break()
+		d.extend(b, delta{Text: b.start.Get("text").Str, Thinking: b.start.Get("thinking").Str, Signature: b.start.Get("signature").Str})
+	case "content_block_delta":
+		b := d.byIndex[e.Index]
+		if b == nil {
+			return &wire.Fault{Kind: wire.Failing, Message: "the stream continues a block that it never began"}
+		}
+		d.extend(b, e.Delta)
+	}
+	return nil
+}
+
+func (d *draft) extend(b *draftBlock, more delta) {
+	b.body.WriteString(more.Text + more.Thinking + more.PartialJSON)
+	b.signature.WriteString(more.Signature)
+	d.prose.Write(more.Text)
+}
+
+func (d *draft) reply(last delta) (model.Reply, error) {
+	reply := model.Reply{Usage: d.usage.common()}
+	parts := make([]wire.Part, len(d.blocks))
+	var err error
+	for i, b := range d.blocks {
+		if parts[i], err = b.part(); err != nil {
+			return reply, err
+		}
+	}
+	reply.Message, err = wire.Join(parts)
+	switch last.StopReason {
+	case sdk.StopReasonRefusal:
+		reply.Stop, reply.Text = model.Refused, last.StopDetails.Explanation
+	case sdk.StopReasonMaxTokens, sdk.StopReasonModelContextWindowExceeded, sdk.StopReasonPauseTurn, sdk.StopReasonSchemaEnforcementFailed:
+		reply.Stop = model.Cut
+	}
+	return reply, err
+}
+
+func (b *draftBlock) part() (wire.Part, error) {
+	switch b.start.Get("type").Str {
+	case "text":
+		return wire.Part{Text: b.body.String()}, nil
+	case "tool_use":
+		arguments := cmp.Or(b.body.String(), b.start.Get("input").Raw)
+		return wire.Part{Call: &model.Call{ID: b.start.Get("id").Str, Name: b.start.Get("name").Str, Arguments: arguments}}, nil
+	case "thinking":
+		hidden, err := json.Marshal(map[string]string{"type": "thinking", "thinking": b.body.String(), "signature": b.signature.String()})
+		return wire.Part{Hidden: hidden}, err
+	case "":
+		return wire.Part{}, nil
+	default: // redacted_thinking, or a block that is newer than this code
+		return wire.Part{Hidden: json.RawMessage(b.start.Raw)}, nil
+	}
+}

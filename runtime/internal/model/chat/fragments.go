@@ -1,0 +1,141 @@
+package chat
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// calls puts tool calls together from their fragments.
+type calls struct {
+	all     []*call
+	byIndex map[int]*call
+}
+
+type call struct {
+	id, name  string
+	arguments strings.Builder
+	extra     json.RawMessage
+}
+
+func (c *calls) add(fragment toolCall) {
+	var current *call
+	if fragment.Index != nil {
+		current = c.byIndex[*fragment.Index]
+	} else if len(c.all) > 0 {
+		current = c.all[len(c.all)-1]
+	}
+	if current == nil || current.endedBy(fragment) {
+		current = &call{}
+		c.all = append(c.all, current)
+	}
+	if fragment.Index != nil {
+		if c.byIndex == nil {
+			c.byIndex = map[int]*call{}
+		}
+		c.byIndex[*fragment.Index] = current
+	}
+	current.id = cmp.Or(current.id, fragment.ID)
+	current.name = cmp.Or(current.name, fragment.Function.Name)
+	current.arguments.WriteString(fragment.Function.Arguments)
+	if present(fragment.ExtraContent) {
+		current.extra = fragment.ExtraContent
+	}
+}
+
+// endedBy reports whether fragment opens another call, though its index (or its
+// lack of one) points here. Some servers give every call the same index and no
+// id, while others repeat the id and the name in every fragment.
+func (c *call) endedBy(fragment toolCall) bool {
+	name, arguments := fragment.Function.Name, c.arguments.String()
+	switch {
+	case name == "" || c.name == "":
+		return false
+	case name != c.name, fragment.ID != "" && c.id != "" && fragment.ID != c.id:
+		return true
+	default:
+		again := strings.HasPrefix(fragment.Function.Arguments, "{") || fragment.Function.Arguments == "" && c.id == ""
+		return again && strings.HasSuffix(strings.TrimSpace(arguments), "}") && json.Valid([]byte(arguments))
+	}
+}
+
+func present(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
+
+// reasoning puts [thoughts] together from their fragments.
+type reasoning struct {
+	content    *strings.Builder // nil until the field is seen: an empty one must go back too
+	plain      strings.Builder
+	details    []*detail
+	signatures json.RawMessage
+}
+
+// A detail is one of OpenRouter's reasoning_details. Its signature covers the
+// whole text, so the fragments can't go back as they came.
+type detail struct {
+	key    string // its type and index
+	fields map[string]json.RawMessage
+	prose  map[string]*strings.Builder
+}
+
+func (r *reasoning) add(t thoughts) {
+	if t.ReasoningContent != nil {
+		if r.content == nil {
+			r.content = &strings.Builder{}
+		}
+		r.content.WriteString(*t.ReasoningContent)
+	}
+	r.plain.WriteString(t.Reasoning)
+	if present(t.ExtraContent) {
+		r.signatures = t.ExtraContent
+	}
+	for _, fragment := range t.ReasoningDetails {
+		r.addDetail(gjson.ParseBytes(fragment))
+	}
+}
+
+func (r *reasoning) addDetail(fragment gjson.Result) {
+	kind := fragment.Get("type").Str
+	key := kind + fragment.Get("index").Raw
+	if len(r.details) == 0 || r.details[len(r.details)-1].key != key || kind == "reasoning.encrypted" {
+		r.details = append(r.details, &detail{key, map[string]json.RawMessage{}, map[string]*strings.Builder{}})
+	}
+	d := r.details[len(r.details)-1]
+	for name, value := range fragment.Map() {
+		switch {
+		case (name == "text" || name == "summary") && value.Type == gjson.String:
+			if d.prose[name] == nil {
+				d.prose[name] = &strings.Builder{}
+			}
+			d.prose[name].WriteString(value.Str)
+		case value.String() != "" || d.fields[name] == nil:
+			d.fields[name] = json.RawMessage(value.Raw)
+		}
+	}
+}
+
+func (r *reasoning) whole() (thoughts, error) {
+	t := thoughts{ExtraContent: r.signatures}
+	if r.content != nil {
+		t.ReasoningContent = new(r.content.String())
+	}
+	if len(r.details) == 0 { // else it only repeats them
+		t.Reasoning = r.plain.String()
+	}
+	for _, d := range r.details {
+		merged := map[string]any{}
+		for name, value := range d.fields {
+			merged[name] = value
+		}
+		for name, text := range d.prose {
+			merged[name] = text.String()
+		}
+		data, err := json.Marshal(merged)
+		if err != nil {
+			return t, err
+		}
+		t.ReasoningDetails = append(t.ReasoningDetails, data)
+	}
+	return t, nil
+}

@@ -1,0 +1,172 @@
+// Package chat speaks Chat Completions, as OpenAI defined it and as others
+// imitate it.
+package chat
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+	"github.com/tidwall/sjson"
+
+	"a3s-action/runtime/internal/model"
+	"a3s-action/runtime/internal/model/wire"
+)
+
+// A Client is a [model.Client] that makes one attempt at each turn.
+type Client struct{ wire.Endpoint }
+
+// Turn implements [model.Client].
+func (c Client) Turn(ctx context.Context, req model.Request, onText func(string)) (model.Reply, error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	amend := func(r *http.Request) error { return c.amend(r, req) }
+	resp, err := c.OpenAI(amend, func(sdk *openai.Client) error {
+		_, err := sdk.CreateChatCompletionStream(ctx, c.request(req))
+		return err
+	})
+	if err != nil {
+		return model.Reply{}, err
+	}
+	defer resp.Body.Close()
+	return read(resp, onText, hangUp)
+}
+
+// request returns all of the request but what amend adds.
+func (c Client) request(req model.Request) openai.ChatCompletionRequest {
+	out := openai.ChatCompletionRequest{
+		StreamOptions:   &openai.StreamOptions{IncludeUsage: true},
+		ReasoningEffort: req.Effort,
+	}
+	if c.servesOpenAIModel() {
+		out.MaxCompletionTokens = req.MaxOutputTokens
+	} else {
+		out.MaxTokens = req.MaxOutputTokens
+	}
+	for _, tool := range req.Tools {
+		out.Tools = append(out.Tools, openai.Tool{
+			Type:     openai.ToolTypeFunction,
+			Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema},
+		})
+	}
+	return out
+}
+
+// servesOpenAIModel tells the models that refuse max_tokens from the many
+// imitators that know nothing else.
+func (c Client) servesOpenAIModel() bool {
+	name := path.Base(c.Model)
+	oSeries := len(name) > 1 && name[0] == 'o' && name[1] >= '1' && name[1] <= '9'
+	return c.Provider == "azure" || oSeries || strings.HasPrefix(name, "gpt-") && !strings.HasPrefix(name, "gpt-oss")
+}
+
+// amend adds what cannot pass through go-openai: messages, because its type for
+// them drops signatures and empty content, and the model, because it would
+// judge any gateway's model by OpenAI's rules.
+func (c Client) amend(r *http.Request, req model.Request) error {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return err
+	}
+	if body, err = sjson.SetBytes(body, "model", c.Model); err != nil {
+		return err
+	}
+	if c.Provider == "openrouter" && strings.Contains(c.Model, "anthropic/") {
+		if body, err = sjson.SetBytes(body, "cache_control.type", "ephemeral"); err != nil {
+			return err
+		}
+	}
+	messages, err := json.Marshal(c.messages(req))
+	if err != nil {
+		return err
+	}
+	if body, err = sjson.SetRawBytes(body, "messages", messages); err != nil {
+		return err
+	}
+	r.ContentLength = int64(len(body))
+	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	r.Body, err = r.GetBody()
+	return err
+}
+
+type message struct {
+	Role       string     `json:"role"`
+	Content    string     `json:"content"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
+	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
+	thoughts
+}
+
+type toolCall struct {
+	openai.ToolCall
+	ExtraContent json.RawMessage `json:"extra_content,omitempty"` // Gemini's signature
+}
+
+// thoughts is reasoning under each of its names. It goes back as it came.
+type thoughts struct {
+	ReasoningContent *string           `json:"reasoning_content,omitempty"` // DeepSeek, llama.cpp
+	Reasoning        string            `json:"reasoning,omitempty"`         // Ollama, vLLM
+	ReasoningDetails []json.RawMessage `json:"reasoning_details,omitempty"` // OpenRouter
+	ExtraContent     json.RawMessage   `json:"extra_content,omitempty"`     // Gemini
+}
+
+// opaque is this wire's [model.Message.Opaque].
+type opaque struct {
+	thoughts
+	CallExtras map[int]json.RawMessage `json:"callExtras,omitempty"` // by the call's position
+}
+
+func (c Client) messages(req model.Request) []message {
+	var out []message
+	if !wire.Blank(req.System) {
+		out = append(out, message{Role: openai.ChatMessageRoleSystem, Content: req.System})
+	}
+	for _, m := range req.Messages {
+		for _, result := range m.Results {
+			out = append(out, message{Role: openai.ChatMessageRoleTool, ToolCallID: result.CallID, Content: wire.ResultText(result)})
+		}
+		switch {
+		case wire.Blank(m.Text) && len(m.Calls) == 0:
+		case m.Role == model.Assistant:
+			out = append(out, c.assistant(m))
+		default:
+			out = append(out, message{Role: openai.ChatMessageRoleUser, Content: m.Text})
+		}
+	}
+	return out
+}
+
+func (c Client) assistant(m model.Message) message {
+	var kept opaque
+	if json.Unmarshal(m.Opaque, &kept) != nil {
+		kept = c.standIn()
+	}
+	out := message{Role: openai.ChatMessageRoleAssistant, Content: m.Text, thoughts: kept.thoughts}
+	for i, call := range m.Calls {
+		function := openai.FunctionCall{Name: wire.Name(call.Name), Arguments: wire.Arguments(call)}
+		out.ToolCalls = append(out.ToolCalls, toolCall{
+			ToolCall:     openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function},
+			ExtraContent: kept.CallExtras[i],
+		})
+	}
+	return out
+}
+
+// standIn returns what providers that insist on reasoning take for a turn that
+// another model made.
+func (c Client) standIn() opaque {
+	switch c.Provider {
+	case "deepseek":
+		return opaque{thoughts: thoughts{ReasoningContent: new("")}}
+	case "gemini":
+		const unsigned = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+		return opaque{CallExtras: map[int]json.RawMessage{0: json.RawMessage(unsigned)}}
+	default:
+		return opaque{}
+	}
+}

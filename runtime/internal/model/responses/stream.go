@@ -1,0 +1,119 @@
+package responses
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
+
+	"a3s-action/runtime/internal/model"
+	"a3s-action/runtime/internal/model/wire"
+	"a3s-action/runtime/protocol"
+)
+
+// An event keeps items raw: go-openai's type for them drops what must go back.
+type event struct {
+	Type     openai.ResponseStreamEventType
+	Delta    string
+	Item     json.RawMessage
+	Response response
+}
+
+type response struct {
+	Status            openai.ResponseStatus
+	IncompleteDetails openai.ResponseIncompleteDetails `json:"incomplete_details"`
+	Output            []json.RawMessage
+	Usage             openai.ResponseUsage
+}
+
+func (r response) usage() protocol.Usage {
+	u := protocol.Usage{PromptTokens: r.Usage.InputTokens, CompletionTokens: r.Usage.OutputTokens}
+	if details := r.Usage.InputTokensDetails; details != nil {
+		u.CacheReadTokens, u.CacheWriteTokens = details.CachedTokens, details.CacheWriteTokens
+	}
+	return u
+}
+
+func read(resp *http.Response, onText func(string), outputLimit int) (model.Reply, error) {
+	var (
+		items  []json.RawMessage
+		failed model.Reply
+		prose  = wire.Prose{Show: onText}
+	)
+	for e, err := range wire.Events[event](resp) {
+		if err != nil {
+			return failed, err
+		}
+		switch e.Type {
+		case openai.ResponseStreamEventOutputTextDelta:
+			prose.Write(e.Delta)
+		case openai.ResponseStreamEventOutputItemDone:
+			items = append(items, e.Item)
+			prose.Break()
+		case openai.ResponseStreamEventFailed:
+			failed.Usage = e.Response.usage() // its error follows
+		case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete:
+			if len(items) >= len(e.Response.Output) {
+				e.Response.Output = items
+			}
+			return reply(e, outputLimit)
+		}
+	}
+	return failed, wire.ErrUnfinished
+}
+
+func reply(last event, outputLimit int) (model.Reply, error) {
+	r := last.Response
+	out := model.Reply{Usage: r.usage()}
+	parts, refusal, err := split(r.Output)
+	if err != nil {
+		return out, &wire.Fault{Kind: wire.Misdirected, Message: "an output item has an unexpected shape: " + err.Error()}
+	}
+	out.Message, err = wire.Join(parts)
+	switch {
+	case refusal != "", r.IncompleteDetails.Reason == "content_filter":
+		out.Stop, out.Text = model.Refused, refusal
+	case last.Type == openai.ResponseStreamEventIncomplete, r.Status == openai.ResponseStatusIncomplete,
+		outputLimit > 0 && r.Usage.OutputTokens >= outputLimit: // which llama.cpp calls completed
+		out.Stop = model.Cut
+	}
+	return out, err
+}
+
+func split(output []json.RawMessage) (parts []wire.Part, refusal string, err error) {
+	lostReasoning := false
+	for _, raw := range output {
+		if kind := gjson.GetBytes(raw, "type").Str; kind != "message" && kind != "function_call" {
+			if kind != "reasoning" || selfContained(raw) {
+				parts = append(parts, wire.Part{Hidden: raw})
+			} else {
+				lostReasoning = true
+			}
+			continue
+		}
+		var it item
+		if err := json.Unmarshal(raw, &it); err != nil {
+			return nil, "", err
+		}
+		part := wire.Part{ID: it.ID, Phase: it.Phase}
+		if lostReasoning {
+			part.ID = "" // the server would ask for the reasoning that goes with it
+		}
+		if it.Type == "function_call" {
+			part.Call = &model.Call{ID: it.CallID, Name: it.Name, Arguments: it.Arguments}
+		}
+		for _, c := range it.Content {
+			part.Text += c.Text
+			refusal += c.Refusal
+		}
+		parts = append(parts, part)
+	}
+	return parts, refusal, nil
+}
+
+// selfContained reports whether a reasoning item is more than an id, which a
+// server that stores nothing could not look up.
+func selfContained(reasoning json.RawMessage) bool {
+	return gjson.GetBytes(reasoning, "encrypted_content").Str != "" || gjson.GetBytes(reasoning, "content.0").Exists()
+}

@@ -1,0 +1,129 @@
+package wire
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"a3s-action/runtime/internal/model"
+)
+
+// A Part is one item of an assistant's turn: a text, a call, or something
+// hidden. Its JSON form is the opaque half, which holds nothing visible.
+type Part struct {
+	Text   string          `json:"-"`
+	Call   *model.Call     `json:"-"`
+	Hidden json.RawMessage `json:"hidden,omitempty"` // to be sent back whole
+	ID     string          `json:"id,omitempty"`     // the provider's, for the item
+	Phase  string          `json:"phase,omitempty"`
+}
+
+// A slot is a Part as it is stored.
+type slot struct {
+	Part
+	TextBytes int  `json:"textBytes,omitempty"`
+	IsCall    bool `json:"isCall,omitempty"`
+}
+
+// TextBreak separates the texts of one turn.
+const TextBreak = "\n\n"
+
+// Join makes a message of parts, with their order in its opaque data.
+func Join(parts []Part) (model.Message, error) {
+	m := model.Message{Role: model.Assistant}
+	var texts []string
+	var slots []slot
+	for _, part := range parts {
+		switch {
+		case part.Call != nil:
+			m.Calls = append(m.Calls, *part.Call)
+		case part.Text != "":
+			texts = append(texts, part.Text)
+		case part.Hidden == nil:
+			continue
+		}
+		slots = append(slots, slot{Part: part, TextBytes: len(part.Text), IsCall: part.Call != nil})
+	}
+	m.Text = strings.Join(texts, TextBreak)
+	var err error
+	m.Opaque, err = json.Marshal(slots)
+	return m, err
+}
+
+// Split undoes [Join], with the text and the calls as they are now. If redaction
+// has changed the text's length, the first text part takes all of it. A message
+// with no usable opaque data is its text and then its calls.
+func Split(m model.Message) []Part {
+	var slots []slot
+	if json.Unmarshal(m.Opaque, &slots) != nil {
+		slots = nil
+	}
+	size, calls := -len(TextBreak), 0
+	for _, s := range slots {
+		if s.IsCall {
+			calls++
+		} else if s.TextBytes > 0 {
+			size += min(s.TextBytes, len(m.Text)+1) + len(TextBreak)
+		}
+	}
+	if calls != len(m.Calls) || (size > 0) != (m.Text != "") {
+		slots = plainSlots(m)
+	}
+
+	var parts []Part
+	text, pending := m.Text, m.Calls
+	for _, s := range slots {
+		switch {
+		case s.IsCall:
+			s.Call, pending = &pending[0], pending[1:]
+		case s.TextBytes > 0 && size == len(m.Text) && strings.HasPrefix(text[min(s.TextBytes, len(text)):], TextBreak):
+			s.Text, text = text[:s.TextBytes], text[s.TextBytes+len(TextBreak):]
+		case s.TextBytes > 0:
+			s.Text, text = text, ""
+		}
+		if s.Call != nil || s.Hidden != nil || !Blank(s.Text) {
+			parts = append(parts, s.Part)
+		}
+	}
+	return parts
+}
+
+func plainSlots(m model.Message) []slot {
+	slots := []slot{{TextBytes: len(m.Text)}}
+	for range m.Calls {
+		slots = append(slots, slot{IsCall: true})
+	}
+	return slots
+}
+
+// Blank reports whether text is one that providers refuse as empty.
+func Blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// ResultText returns a result's text, or a placeholder for a blank one.
+func ResultText(r model.Result) string {
+	if Blank(r.Text) {
+		return "(no output)"
+	}
+	return r.Text
+}
+
+// Arguments returns a call's arguments if they are a JSON object, and else an
+// empty one: servers refuse a history that repeats the model's own mistake.
+func Arguments(c model.Call) string {
+	if strings.HasPrefix(strings.TrimSpace(c.Arguments), "{") && json.Valid([]byte(c.Arguments)) {
+		return c.Arguments
+	}
+	return "{}"
+}
+
+// Name returns a tool's name or a call's id if every provider takes it, and
+// else a stand-in that is always the same.
+func Name(name string) string {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	if len(name) <= 64 && strings.Trim(cmp.Or(name, " "), allowed) == "" {
+		return name
+	}
+	return fmt.Sprintf("invalid_%.8x", sha256.Sum256([]byte(name)))
+}

@@ -1,0 +1,64 @@
+package provider
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"a3s-action/internal/redact"
+	"a3s-action/internal/text"
+	"a3s-action/runtime/internal/config"
+	"a3s-action/runtime/internal/model"
+	"a3s-action/runtime/internal/model/wire"
+	"a3s-action/runtime/protocol"
+)
+
+const maxReasonBytes = 600
+
+// explain words a fault for the user: what happened, the provider's reason, and the fix.
+func (c *Client) explain(fault *wire.Fault) error {
+	m, reason := c.config, c.quote(fault.Message)
+	if fault.Status > http.StatusOK {
+		reason = fmt.Sprintf("HTTP %d: %s", fault.Status, reason)
+	}
+	switch fault.Kind {
+	case wire.BadKey:
+		if m.Key == "" {
+			return protocol.Errorf(protocol.CodeProviderAuth, "%s wants a key, and none is set: %s", m.Provider, reason).
+				Suggest("Set %s.", m.KeySource)
+		}
+		return protocol.Errorf(protocol.CodeProviderAuth, "%s refused the key from %s: %s", m.Provider, m.KeySource, reason).
+			Suggest("Check that %s holds a current key that may use %s.", m.KeySource, m.Name)
+	case wire.NoQuota:
+		return protocol.Errorf(protocol.CodeProviderQuota, "the quota at %s is spent: %s", m.Provider, reason).
+			Suggest("Add credit or raise the spending limit there, or choose another provider's model.")
+	case wire.Overflow:
+		tokens, window := fault.Sizes()
+		return &model.OverflowError{Tokens: tokens, Window: window, Reason: reason}
+	case wire.Busy:
+		return protocol.Errorf(protocol.CodeProviderUnavailable, "%s is overloaded or limits the rate: %s", m.Provider, reason).
+			Suggest("Try again later, or run fewer jobs at once.")
+	case wire.Failing:
+		return protocol.Errorf(protocol.CodeProviderUnavailable, "no reply from %s: %s", m.Provider, reason).
+			Suggest("Check the provider's status, its base URL, and any proxy or CA settings; then try again.")
+	case wire.Misdirected:
+		return protocol.Errorf(protocol.CodeFailed, "%s does not serve %s over the %s API: %s", m.Provider, m.Name, m.API, reason).
+			Suggest("Check the model's name, and the provider's base URL and api; `a3s doctor` shows them.")
+	default:
+		return protocol.Errorf(protocol.CodeFailed, "%s rejected the request: %s", m.Provider, reason).
+			Suggest("%s", c.advice(fault))
+	}
+}
+
+func (c *Client) advice(rejection *wire.Fault) string {
+	if c.config.API == config.APIChat && strings.Contains(strings.ToLower(rejection.Message), "responses") {
+		return `Set api = "responses" in the provider's block of the config.`
+	}
+	return "Check that " + c.config.Name + " takes tools, and the effort and output limit that are set."
+}
+
+// quote makes a server's words fit for a log. Secrets go first, so that the cut
+// can't leave half of one.
+func (c *Client) quote(words string) string {
+	return text.OneLine(redact.New(c.config.Key).String(words), maxReasonBytes)
+}

@@ -1,0 +1,133 @@
+// Package provider connects to a configured model. It picks the wire, and adds
+// what is the same on all of them: the one retry layer, errors that name their
+// fix, and replies that keep the promises of package model.
+package provider
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"time"
+
+	"a3s-action/runtime/internal/config"
+	"a3s-action/runtime/internal/model"
+	"a3s-action/runtime/internal/model/anthropic"
+	"a3s-action/runtime/internal/model/chat"
+	"a3s-action/runtime/internal/model/responses"
+	"a3s-action/runtime/internal/model/wire"
+	"a3s-action/runtime/protocol"
+)
+
+// idleDeadline leaves room for a model that thinks in silence, and for a local
+// one that reads a long prompt on a CPU.
+const idleDeadline = 10 * time.Minute
+
+// A Client is a [model.Client] that retries. It is safe for concurrent use.
+type Client struct {
+	// OnRetry, if set, is told of each failed attempt that another will follow.
+	OnRetry func(cause error, wait time.Duration)
+
+	config config.Model
+	wire   model.Client
+	seals  seals
+	sleep  func(context.Context, time.Duration)
+}
+
+// Connect returns a client for m. It makes no connection before the first turn.
+func Connect(m config.Model) *Client { return connect(m, idleDeadline) }
+
+func connect(m config.Model, idle time.Duration) *Client {
+	c := &Client{config: m, seals: seals{origin: m.API + ":" + m.Provider + "/" + m.Name}, sleep: sleep}
+	endpoint := wire.Endpoint{Provider: m.Provider, Model: m.Name, BaseURL: m.BaseURL, Key: m.Key, Headers: m.Headers, Idle: idle}
+	switch m.API {
+	case config.APIResponses:
+		c.wire = responses.Client{Endpoint: endpoint}
+	case config.APIAnthropic:
+		c.wire = anthropic.Client{Endpoint: endpoint}
+	default:
+		c.wire = chat.Client{Endpoint: endpoint}
+	}
+	return c
+}
+
+// Turn implements [model.Client]. The usage includes that of failed attempts.
+func (c *Client) Turn(ctx context.Context, req model.Request, onText func(string)) (model.Reply, error) {
+	req.MaxOutputTokens = cmp.Or(req.MaxOutputTokens, c.config.Limit.Output)
+	history := req.Messages
+	screen := screen{show: onText}
+	var spent protocol.Usage
+	for attempt := 1; ; attempt++ {
+		req.Messages = c.seals.open(history)
+		reply, err := c.wire.Turn(ctx, req, screen.attempt())
+		if err == nil {
+			reply = c.finish(req, reply)
+			screen.finish(reply)
+			spent.Add(reply.Usage)
+			reply.Usage = spent
+			return reply, nil
+		}
+		spent.Add(totalled(reply.Usage))
+
+		switch fault := asFault(err); {
+		case ctx.Err() != nil:
+			err = context.Cause(ctx)
+		case fault.Kind == wire.Filtered:
+			return model.Reply{Message: model.Message{Role: model.Assistant, Text: c.quote(fault.Message)}, Usage: spent, Stop: model.Refused}, nil
+		case fault.Kind == wire.StaleReasoning && c.seals.discard(history):
+			continue
+		default:
+			err = c.pause(ctx, err, attempt)
+		}
+		if err != nil {
+			return model.Reply{Usage: spent}, err
+		}
+	}
+}
+
+// finish mends what a server left out of its reply, or should have.
+func (c *Client) finish(req model.Request, reply model.Reply) model.Reply {
+	if reply.Usage.PromptTokens <= 0 {
+		reply.Usage.PromptTokens = req.EstimateTokens()
+	}
+	if reply.Usage.CompletionTokens <= 0 {
+		reply.Usage.CompletionTokens = reply.EstimateTokens()
+	}
+	reply.Usage = totalled(reply.Usage)
+
+	if reply.Stop != model.Done || wire.Blank(reply.Text) && len(reply.Calls) == 0 {
+		reply.Calls, reply.Opaque = nil, nil // reasoning that led nowhere can't be sent back
+		return reply
+	}
+	reply.Opaque = c.seals.seal(reply.Opaque)
+	mendCalls(reply.Calls, req.Messages)
+	return reply
+}
+
+// totalled fills in the total. No count is negative, or a server could refill a budget.
+func totalled(u protocol.Usage) protocol.Usage {
+	for _, count := range []*int{&u.PromptTokens, &u.CompletionTokens, &u.CacheReadTokens, &u.CacheWriteTokens} {
+		*count = min(max(0, *count), 1<<30)
+	}
+	u.TotalTokens = u.PromptTokens + u.CompletionTokens
+	return u
+}
+
+// mendCalls gives each call arguments, and an id that no other call has.
+func mendCalls(calls []model.Call, history []model.Message) {
+	taken := map[string]bool{"": true}
+	for _, m := range history {
+		for _, call := range m.Calls {
+			taken[call.ID] = true
+		}
+	}
+	for i := range calls {
+		call := &calls[i]
+		if taken[call.ID] {
+			call.ID = "call_" + rand.Text()
+		}
+		taken[call.ID] = true
+		if wire.Blank(call.Arguments) || call.Arguments == "null" {
+			call.Arguments = "{}"
+		}
+	}
+}
