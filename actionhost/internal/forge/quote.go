@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"a3s-action/internal/markdown"
 	"a3s-action/internal/text"
 )
 
@@ -20,7 +21,7 @@ func (e Event) Quote() string {
 // Quote returns what a person sees of a title, body or comment as a paragraph
 // of quoted data for a model, or "" if that is nothing.
 func Quote(label, body string) string {
-	visible := strings.TrimSpace(text.StripControl(body))
+	visible := strings.TrimSpace(markdown.Visible(body))
 	if visible == "" {
 		return ""
 	}

@@ -1,0 +1,137 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"a3s-action/actionhost/internal/forge"
+	"a3s-action/internal/text"
+)
+
+const gitHeader = "diff --git "
+
+// ReadDiff reads a file that holds a unified diff, from git or from diff -u.
+// Git's prefixes and colours make no difference.
+func ReadDiff(name string) ([]forge.File, error) {
+	const fix = "Write it with `git diff BASE...HEAD`, in at most %s."
+	limit := int64(standardLimits.patchBytes)
+	patch, err := text.ReadFile(name, limit)
+	if err != nil {
+		return nil, invalid("diff-file: %v", err).Suggest(fix, text.Size(limit))
+	}
+	if strings.HasPrefix(patch, "\x1b[") {
+		patch = text.StripControl(patch)
+	}
+	files, err := parseDiff(patch)
+	if err != nil {
+		return nil, invalid("diff-file %q: %v", name, err).Suggest(fix, text.Size(limit))
+	}
+	return files, nil
+}
+
+// parseDiff returns a diff's files in the shape that GitHub gives them.
+func parseDiff(patch string) ([]forge.File, error) {
+	if strings.TrimSpace(patch) == "" {
+		return nil, nil
+	}
+	patch = strings.TrimSuffix(patch, "\n") + "\n" // which a shell's $(...) drops
+	parsed, _, err := gitdiff.Parse(strings.NewReader(withPrefixes(patch)))
+	if err != nil {
+		return nil, err
+	}
+	if len(parsed) == 0 {
+		return nil, errors.New("it is not a unified diff")
+	}
+	// The parser drops the prefixes of git's own format alone.
+	keepsPrefixes := !startsALine(patch, gitHeader) && (startsALine(patch, "--- a/") || startsALine(patch, "+++ b/"))
+
+	var files []forge.File
+	seen := map[string]int{}
+	for _, p := range parsed {
+		f := newFile(p)
+		if keepsPrefixes {
+			_, f.Path, _ = strings.Cut(f.Path, "/")
+		}
+		f.Path = path.Clean(f.Path)
+		switch i, again := seen[f.Path]; {
+		case f.Path == "." || !fs.ValidPath(strings.ToValidUTF8(f.Path, "?")):
+			return nil, fmt.Errorf("%q is not a path inside the repository", f.Path)
+		case !again:
+			seen[f.Path] = len(files)
+			files = append(files, f)
+		case files[i].Status == forge.Removed && f.Status == forge.Added: // a file became a link, or a link a file
+			f.Status = forge.Changed
+			files[i] = f
+		default:
+			return nil, fmt.Errorf("it changes %q twice, as a series of patches does", f.Path)
+		}
+	}
+	return files, nil
+}
+
+func startsALine(s, prefix string) bool {
+	return strings.HasPrefix(s, prefix) || strings.Contains(s, "\n"+prefix)
+}
+
+func newFile(p *gitdiff.File) forge.File {
+	f := forge.File{Path: cmp.Or(p.NewName, p.OldName), Status: forge.Modified, Binary: p.IsBinary}
+	switch {
+	case p.IsNew:
+		f.Status = forge.Added
+	case p.IsDelete:
+		f.Status = forge.Removed
+	case p.IsRename:
+		f.Status, f.PreviousPath = forge.Renamed, p.OldName
+	case p.IsCopy:
+		f.Status, f.PreviousPath = forge.Copied, p.OldName
+	case len(p.TextFragments) == 0 && !p.IsBinary:
+		f.Status = forge.Changed
+	}
+	if forge.IsSHA(p.NewOIDPrefix) && !p.IsDelete {
+		f.Blob = p.NewOIDPrefix
+	}
+	var hunks strings.Builder
+	for _, hunk := range p.TextFragments {
+		hunks.WriteString(hunk.String())
+		f.Additions += int(hunk.LinesAdded)
+		f.Deletions += int(hunk.LinesDeleted)
+	}
+	f.Patch = strings.TrimSuffix(hunks.String(), "\n")
+	f.Submodule = movesSubmodule(f.Patch)
+	return f
+}
+
+// withPrefixes mends what diff.noprefix does to git's headers: the parser would
+// take each name's first folder for a prefix. Where a header has the names
+// already, its --- and +++ lines are dropped rather than rewritten.
+func withPrefixes(patch string) string {
+	var mended strings.Builder
+	var inHeader, named bool
+	for line := range strings.Lines(patch) {
+		switch names, starts := strings.CutPrefix(line, gitHeader); {
+		case starts:
+			name := names[:max(len(names)/2-1, 0)]
+			inHeader, named = true, names == name+" "+name+"\n"
+			if quoted, ok := strings.CutPrefix(name, `"`); named && ok {
+				line = gitHeader + `"a/` + quoted + ` "b/` + quoted + "\n"
+			} else if named {
+				line = gitHeader + "a/" + name + " b/" + name + "\n"
+			}
+		case !inHeader:
+		case strings.HasPrefix(line, "@@"):
+			inHeader = false
+		case strings.HasPrefix(line, "rename "), strings.HasPrefix(line, "copy "):
+			named = true
+		case named && (strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ")):
+			continue
+		}
+		mended.WriteString(line)
+	}
+	return mended.String()
+}

@@ -1,0 +1,105 @@
+// Package source gives a step the files of a commit, from the cheapest place
+// that has them: the checkout, its git objects, or GitHub. It also says which
+// commit a step's settings may come from, and makes local diffs.
+//
+// It never changes the checkout or its .git, and runs nothing that a
+// repository's config, hooks or attributes name.
+package source
+
+import (
+	"errors"
+	"os"
+	"sync"
+
+	"a3s-action/actionhost/internal/forge"
+	"a3s-action/internal/text"
+)
+
+// limits bound what one step takes from a repository.
+type limits struct {
+	treeBytes  int64 // of a whole commit, unpacked
+	treeFiles  int
+	fileBytes  int64 // of one file
+	textBytes  int   // of a file whose patch we compute
+	patchBytes int   // of a local diff, or of all the patches that we compute
+	// A job's token has 1,000 requests an hour, for all of a repository's jobs.
+	singleFetches int // files and folders fetched one by one
+	beforeTarball int // files of one commit, after which its tarball is cheaper
+}
+
+var standardLimits = limits{
+	treeBytes:     2 << 30,
+	treeFiles:     500_000,
+	fileBytes:     forge.MaxAnswerBytes,
+	textBytes:     16 << 20,
+	patchBytes:    128 << 20,
+	singleFetches: 400,
+	beforeTarball: 8,
+}
+
+var errFetchesSpent = errors.New("too many files to fetch one by one")
+
+// Options say where a [Repository] finds files, and where it may put them.
+type Options struct {
+	Workspace string        // the checkout, if there is one, or a folder in it
+	Temp      string        // a private folder, which the caller removes
+	Environ   []string      // of which git gets only the search path and the home folder
+	Forge     *forge.Client // nil without GitHub
+}
+
+// A Repository is one step's view of the repository. It remembers what it has
+// fetched, and is safe for concurrent use.
+type Repository struct {
+	opts   Options
+	limits limits
+
+	mu          sync.Mutex // held by each exported method
+	checkout    *checkout  // nil if there is none, for the reason in checkoutErr
+	checkoutErr error
+	commits     map[string]*Commit
+	fetches     int
+}
+
+// New returns a repository. It looks at nothing until it is asked to.
+func New(opts Options) *Repository {
+	return &Repository{opts: opts, limits: standardLimits, commits: map[string]*Commit{}}
+}
+
+// Close ends the git process that reads the checkout's objects, if one runs.
+func (r *Repository) Close() {
+	defer r.lock()()
+	if r.checkout != nil {
+		r.checkout.objects.stop()
+	}
+}
+
+func (r *Repository) lock() (unlock func()) {
+	r.mu.Lock()
+	return r.mu.Unlock
+}
+
+// github returns the client, or says that the checkout alone was not enough.
+func (r *Repository) github() (*forge.Client, error) {
+	if r.opts.Forge == nil {
+		return nil, errors.New("the checkout lacks it, and there is no repository on GitHub to ask")
+	}
+	return r.opts.Forge, nil
+}
+
+// spendFetch is github for a request that brings one file or folder.
+func (r *Repository) spendFetch() (*forge.Client, error) {
+	if r.fetches++; r.fetches > r.limits.singleFetches {
+		return nil, errFetchesSpent
+	}
+	return r.github()
+}
+
+func (r *Repository) newFolder(kind string) (string, error) {
+	return os.MkdirTemp(r.opts.Temp, kind+"-")
+}
+
+// unavailable reports whether err is about one file, so that others may be had.
+func unavailable(err error) bool {
+	return errors.Is(err, errFetchesSpent) || errors.Is(err, text.ErrTooLarge) ||
+		errors.Is(err, forge.ErrTooLarge) || errors.Is(err, forge.ErrNotFound)
+}

@@ -1,0 +1,106 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"a3s-action/actionhost/internal/forge"
+	"a3s-action/internal/text"
+	"a3s-action/runtime/protocol"
+)
+
+// Diff returns what the working tree, untracked files included, has changed
+// since its merge base with a ref. BaseSHA is that merge base, HeadSHA the
+// commit that is checked out, and paths start at the repository's root.
+func (r *Repository) Diff(ctx context.Context, base string) (forge.Change, error) {
+	defer r.lock()()
+	local := r.local(ctx)
+	if local == nil {
+		return forge.Change{}, invalid("base needs git and a checkout: %v", r.checkoutErr).
+			Suggest("Run in a git working tree, or hand over the change as diff-file.")
+	}
+	var change forge.Change
+	var err error
+	change.BaseRef = base
+	if change.BaseSHA, change.HeadSHA, err = local.mergeBase(ctx, base); err != nil {
+		return forge.Change{}, err
+	}
+	patch, err := local.diff(ctx, change.BaseSHA)
+	if errors.Is(err, text.ErrTooLarge) {
+		return forge.Change{}, invalid("%v", err).Suggest("Add generated files to .gitignore, or name a nearer base.")
+	} else if err != nil {
+		return forge.Change{}, fmt.Errorf("cannot compare the working tree with %q: %w", base, err)
+	}
+	if change.Files, err = parseDiff(string(patch)); err != nil {
+		return forge.Change{}, fmt.Errorf("cannot read git's diff: %w", err)
+	}
+	change.ChangedFiles = len(change.Files)
+	r.at(change.BaseSHA).doubtBinaries(ctx, change.Files)
+	return change, nil
+}
+
+// doubtBinaries takes back the excuse of each binary file that was text in c.
+func (c *Commit) doubtBinaries(ctx context.Context, files []forge.File) {
+	for i, f := range files {
+		if !f.Binary || f.Status != forge.Modified {
+			continue
+		}
+		// Without the LFS filter, git compares a stored file with its pointer.
+		_, old, err := c.read(ctx, f.Path)
+		if err == nil && len(old) > 0 && !isBinary(old) && !bytes.HasPrefix(old, []byte("version https://git-lfs.")) {
+			files[i].Binary, files[i].NoPatch = false, turnedBinary
+		}
+	}
+}
+
+func (c *checkout) mergeBase(ctx context.Context, ref string) (mergeBase, head string, err error) {
+	commit := func(name string) (string, error) {
+		return c.users.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	}
+	base, err := commit(ref)
+	if err != nil { // a CI clone has no local branch but its own
+		base, err = commit("origin/" + ref)
+	}
+	if err != nil {
+		return "", "", cmp.Or(ctx.Err(), error(invalid("base %q is not a commit of this repository", ref).
+			Suggest("Name a branch, tag or commit, and fetch it first if the clone is shallow.")))
+	}
+	if head, err = commit("HEAD"); err == nil {
+		mergeBase, err = c.users.run(ctx, "merge-base", base, head)
+	}
+	if err != nil {
+		return "", "", cmp.Or(ctx.Err(), error(invalid("base %q and HEAD have no commit in common", ref).
+			Suggest("Fetch more history: `git fetch --unshallow`, `fetch-depth: 0` on GitHub, or `GIT_DEPTH: 0` on GitLab.")))
+	}
+	return mergeBase, head, nil
+}
+
+func (c *checkout) diff(ctx context.Context, base string) ([]byte, error) {
+	if err := c.copyIndex(); err != nil {
+		return nil, err
+	}
+	untracked, err := c.users.run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
+	// An entry with no size or time makes git read the file itself, so any
+	// object name will do. `git add` would store objects, or touch the user's.
+	var entries strings.Builder
+	for _, name := range records(untracked) {
+		if !strings.HasSuffix(name, "/") { // a repository of its own
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", forge.ModeFile, strings.Repeat("1", len(base)), name)
+		}
+	}
+	if _, err := c.private.pipe(ctx, entries.String(), "update-index", "-z", "--index-info"); err != nil {
+		return nil, err
+	}
+	return c.private.pipe(ctx, "", "diff", "--find-renames", "--full-index", "--ignore-submodules=dirty", base, "--")
+}
+
+func invalid(format string, args ...any) *protocol.Error {
+	return protocol.Errorf(protocol.CodeUsageInvalid, format, args...)
+}
