@@ -1,0 +1,89 @@
+package archive_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"a3s-action/internal/archive"
+	"a3s-action/internal/rig"
+	"a3s-action/internal/text"
+)
+
+var limits = archive.Options{MaxBytes: 1000, MaxEntries: 5}
+
+func TestRefusals(t *testing.T) {
+	for name, c := range map[string]struct {
+		entries []rig.Entry
+		want    error
+	}{
+		"parent":            {[]rig.Entry{{Name: "a/../../x"}}, archive.ErrUnsafe},
+		"absolute":          {[]rig.Entry{{Name: "/x"}}, archive.ErrUnsafe},
+		"link out":          {[]rig.Entry{{Name: "l", Link: "../x"}}, archive.ErrUnsafe},
+		"absolute link":     {[]rig.Entry{{Name: "l", Link: "/x"}}, archive.ErrUnsafe},
+		"link through link": {[]rig.Entry{{Name: "l", Link: "d/up/.."}, {Name: "d/up", Link: ".."}}, archive.ErrUnsafe},
+		"write via link":    {[]rig.Entry{{Name: "l", Link: ".."}, {Name: "l/x", Body: "x"}}, os.ErrExist},
+		"the same twice":    {[]rig.Entry{{Name: "a"}, {Name: "./a"}}, os.ErrExist},
+		"too many bytes":    {[]rig.Entry{{Name: "a", Body: strings.Repeat("x", 600)}, {Name: "b", Body: strings.Repeat("x", 401)}}, text.ErrTooLarge},
+		"too many entries":  {[]rig.Entry{{Name: "a"}, {Name: "b"}, {Name: "c"}, {Name: "d"}, {Name: "e"}, {Name: "f"}}, text.ErrTooLarge},
+	} {
+		t.Run(name, func(t *testing.T) {
+			outer := rig.Tree(t, map[string]string{"inner/keep": ""})
+			err := archive.UnpackTarGz(bytes.NewReader(rig.TarGz(t, c.entries...)), filepath.Join(outer, "inner"), limits)
+			if !errors.Is(err, c.want) {
+				t.Errorf("got %v, want %v", err, c.want)
+			}
+			if beside, _ := os.ReadDir(outer); len(beside) != 1 {
+				t.Errorf("written outside: %v", beside)
+			}
+		})
+	}
+}
+
+func TestACutArchiveIsAnError(t *testing.T) {
+	whole := rig.TarGz(t, rig.Entry{Name: "a", Body: "content"})
+	for size := range len(whole) {
+		if archive.UnpackTarGz(bytes.NewReader(whole[:size]), t.TempDir(), limits) == nil {
+			t.Fatalf("%d of %d bytes passed for the whole", size, len(whole))
+		}
+	}
+}
+
+func TestATreeIsPlainData(t *testing.T) {
+	dir, options := t.TempDir(), limits
+	options.Tree = true
+	tarball := rig.TarGz(t,
+		rig.Entry{Name: "top/in", Link: "src/run.sh"}, rig.Entry{Name: "top/out", Link: "../x"},
+		rig.Entry{Name: "top/src/run.sh", Body: "content"})
+	if err := archive.UnpackTarGz(bytes.NewReader(tarball), dir, options); err != nil {
+		t.Fatal(err)
+	}
+	if info, err := os.Stat(filepath.Join(dir, "in")); err != nil || info.Mode()&0o111 != 0 || info.Size() != 7 {
+		t.Errorf("the file behind the link: %v, %v", info, err)
+	}
+	if _, err := os.Lstat(filepath.Join(dir, "out")); err == nil {
+		t.Error("the link that leads outside was kept")
+	}
+}
+
+func TestZip(t *testing.T) {
+	unpack := func(name string) (string, error) {
+		var data bytes.Buffer
+		w := zip.NewWriter(&data)
+		member, _ := w.Create(name)
+		_, _ = member.Write([]byte("content"))
+		_ = w.Close()
+		dir := rig.Tree(t, map[string]string{"a.zip": data.String()})
+		return dir, archive.UnpackZip(filepath.Join(dir, "a.zip"), dir, limits)
+	}
+	if dir, err := unpack("bin/a3s.exe"); err != nil || rig.Read(t, dir, "bin/a3s.exe") != "content" {
+		t.Errorf("an ordinary zip: %v", err)
+	}
+	if _, err := unpack("../x"); !errors.Is(err, archive.ErrUnsafe) {
+		t.Errorf("got %v, want ErrUnsafe", err)
+	}
+}
