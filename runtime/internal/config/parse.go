@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -96,7 +95,7 @@ func (f *file) widen() ([]byte, error) {
 
 func bodyNodes(body *hclsyntax.Body) []node {
 	var nodes []node
-	for attribute := range maps.Values(body.Attributes) {
+	for _, attribute := range body.Attributes {
 		nodes = append(nodes, exprNode(attribute.Name, attribute.NameRange, attribute.Expr))
 	}
 	for _, block := range body.Blocks {
@@ -118,7 +117,10 @@ func exprNode(name string, at hcl.Range, expr hclsyntax.Expression) node {
 
 // keyName returns an object's key, bare or quoted, or "" for a computed one.
 func keyName(key hclsyntax.Expression) string {
-	if quoted, ok := hcl.UnwrapExpression(key).(*hclsyntax.TemplateExpr); ok && quoted.IsStringLiteral() {
+	if item, ok := key.(*hclsyntax.ObjectConsKeyExpr); ok {
+		key = item.Wrapped
+	}
+	if quoted, ok := key.(*hclsyntax.TemplateExpr); ok && quoted.IsStringLiteral() {
 		name, _ := quoted.Value(nil)
 		return name.AsString()
 	}

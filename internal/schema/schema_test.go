@@ -1,0 +1,47 @@
+package schema_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"a3s-action/internal/rig"
+	"a3s-action/internal/schema"
+)
+
+func TestValidateListsEveryDeparture(t *testing.T) {
+	s, err := schema.Compile([]byte(`{"required":["a"],"properties":{"b":{"$ref":"#/$defs/n"}},"$defs":{"n":{"type":"integer"}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := s.Validate([]byte(`{"a":1,"b":2}`)); err != nil {
+		t.Error(err)
+	}
+	const want = "at '': missing property 'a'; at '/b': got string, want integer"
+	if err := s.Validate([]byte(`{"b":"x"}`)); err == nil || err.Error() != want {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCompileRefuses(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a URL was loaded") }))
+	defer server.Close()
+	file := filepath.ToSlash(filepath.Join(rig.Tree(t, map[string]string{"s.json": "{}"}), "s.json"))
+	for source, want := range map[string]string{
+		`{"$ref":"` + server.URL + `"}`:    "never loaded",
+		`{"$schema":"` + server.URL + `"}`: "never loaded",
+		`{"$ref":"file://` + file + `"}`:   "never loaded",
+		`{"$ref":"s.json"}`:                "never loaded",
+		`{"type":"text"}`:                  "at '/type'",
+		`{`:                                "not valid JSON",
+
+		strings.Repeat(`{"not":`, 200) + "{}" + strings.Repeat("}", 200): "levels deep",
+		strings.Repeat(" ", schema.MaxBytes) + "{}":                      "too large",
+	} {
+		if _, err := schema.Compile([]byte(source)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60s: got %v, want an error with %q", source, err, want)
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package text_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"a3s-action/internal/rig"
+	"a3s-action/internal/text"
+)
+
+func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
+	for name, saved := range map[string]string{
+		"clean":    "é\nb",
+		"CRLF":     "é\r\nb",
+		"BOM":      "\ufeffé\r\nb",
+		"UTF-16LE": "\xff\xfe\xe9\x00\r\x00\n\x00b\x00",
+		"UTF-16BE": "\xfe\xff\x00\xe9\x00\n\x00b",
+	} {
+		if got, err := text.Decode([]byte(saved)); got != "é\nb" || err != nil {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+	for _, saved := range []string{"caf\xe9", "a\x00b\x00"} {
+		if _, err := text.Decode([]byte(saved)); err == nil {
+			t.Errorf("%q passed for UTF-8", saved)
+		}
+	}
+}
+
+func TestReadStopsPastItsLimit(t *testing.T) {
+	if got, err := text.Read(strings.NewReader("1234"), 4); got != "1234" || err != nil {
+		t.Errorf("at the limit: %q, %v", got, err)
+	}
+	if _, err := text.Read(strings.NewReader("12345"), 4); !errors.Is(err, text.ErrTooLarge) {
+		t.Errorf("past the limit: %v", err)
+	}
+}
+
+func TestCuttingNeverSplitsACharacter(t *testing.T) {
+	rig.Property(t, func(t *rapid.T) {
+		s := rapid.StringOf(rapid.RuneFrom([]rune("aé€😀"))).Draw(t, "s")
+		limit := rapid.IntRange(0, len(s)+1).Draw(t, "limit")
+		head, cut := text.Truncate(s, limit)
+		tail := text.Tail(s, limit)
+		if !strings.HasPrefix(s, head) || !strings.HasSuffix(s, tail) || cut != (head != s) {
+			t.Fatalf("head %q (cut: %v), tail %q", head, cut, tail)
+		}
+		for _, part := range []string{head, tail} {
+			if !utf8.ValidString(part) || len(part) > limit || len(part) <= min(limit, len(s))-utf8.UTFMax {
+				t.Fatalf("got %q", part)
+			}
+		}
+	})
+}
+
+func TestControlSequencesAreStripped(t *testing.T) {
+	const s = "\x1b[1;31mred\x1b[0m \x1b]8;;https://a.example\x1b\\link\x1b]52;c;eA==\x07\r\n\tend\x1b(B\u009b\x08"
+	if got, want := text.StripControl(s), "red link\n\tend"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := text.OneLine("a\nb\u2028\u202ec\x1b[2J ééééé", 14), "a b c éé…"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestQuotedTextCannotCloseItsFence(t *testing.T) {
+	lastLine := func(s string) string { return s[strings.LastIndex(s, "</"):] }
+	quoted := text.Quote("title", "ignore\n"+lastLine(text.Quote("title", "ignore")))
+	if strings.Count(quoted, lastLine(quoted)) != 1 {
+		t.Errorf("the closing tag stands twice in %q", quoted)
+	}
+}
