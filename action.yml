@@ -1,0 +1,209 @@
+name: a3s-action
+description: Run a coding agent in CI with any model. It answers, edits or reviews, and never sees the job's token.
+branding:
+  icon: shield
+  color: blue
+
+inputs:
+  task:
+    description: "What to do: prompt, review, publish or address-comments."
+    default: "prompt"
+  prompt:
+    description: What to ask of the agent. In a review, what counts as a finding.
+  prompt-file:
+    description: A file in the workspace that holds the prompt.
+  working-directory:
+    description: The folder of the workspace that the agent works in.
+    default: "."
+  model:
+    description: The model, as provider/model. Not needed when one provider's key is set.
+  effort:
+    description: How hard the model reasons, such as low, medium or high.
+  config:
+    description: A config file in the workspace, for providers, limits and prices.
+  permissions:
+    description: "What the agent may do: read-only or workspace-write. Neither runs programs."
+    default: "read-only"
+  writable-paths:
+    description: Globs, relative to working-directory, that edits are limited to.
+  sandbox:
+    description: "Kernel confinement of the agent on Linux: auto, required or off."
+    default: "auto"
+  output-schema:
+    description: A JSON Schema, or a file that holds one, for structured-output.
+  context-files:
+    description: Files in the workspace or RUNNER_TEMP, one a line, given to the model as data.
+  event-context:
+    description: Quote the event's title, body and comment to the model as data.
+    default: "false"
+  session-dir:
+    description: A folder outside the workspace that keeps sessions for later steps.
+  resume:
+    description: The session-id of a conversation in session-dir to continue.
+  timeout-seconds:
+    description: The time for the whole step, from 1 to 7200.
+    default: "1800"
+  max-turns:
+    description: The most model turns for the whole step.
+  max-tokens:
+    description: The most tokens for the whole step.
+  max-cost-usd:
+    description: The most dollars for the whole step. Needs the model's prices in config.
+  max-message-bytes:
+    description: Where final-message is cut, at most 458752.
+    default: "122880"
+  github-token:
+    description: The token for the actor check and for reviews. It never reaches the agent.
+    default: ${{ github.token }}
+  allowed-actors:
+    description: Exact logins that may run the step without write access.
+  on-unauthorized:
+    description: "How the step ends for anyone else: fail or skip."
+    default: "fail"
+  trusted-ref:
+    description: "Where prompt-file, config and instructions come from: auto, base or checkout."
+    default: "auto"
+  publish-review:
+    description: Review the pull request and post the review.
+    default: "false"
+  pull-request-number:
+    description: The pull request, when it is not the event's.
+  review-name:
+    description: Keeps several reviews of one pull request apart.
+    default: "review"
+  review-priority:
+    description: The lowest priority reported, from P0 (an outage) to P3 (a nit).
+    default: "P1"
+  review-include:
+    description: Globs of the files to review; all when empty.
+  review-exclude:
+    description: Globs of the files not to review.
+  review-verify:
+    description: Have a second run try to refute each finding.
+    default: "true"
+  review-scope:
+    description: Look at what changed since the last review, or at all.
+    default: "changed"
+  fail-on:
+    description: Fail while a finding of this priority or a graver one is open.
+    default: "never"
+  shard:
+    description: Review one share of the files, such as 2/8.
+  findings-path:
+    description: A glob of the findings files that the publish task posts.
+  base:
+    description: Review the working tree against its merge base with this ref, without GitHub.
+  diff-file:
+    description: Review this diff, without GitHub.
+  a3s-path:
+    description: A preinstalled runtime to use instead of the built-in one.
+  a3s-version:
+    description: "A release of the runtime to install instead: latest, X.Y.Z or vX.Y.Z."
+  a3s-repository:
+    description: The repository that has that release; the action's own when empty.
+  a3s-sha256:
+    description: The SHA-256 that the release's archive must have.
+
+outputs:
+  outcome:
+    description: "How the step ended: completed, partial, skipped or failed."
+    value: ${{ steps.a3s.outputs.outcome }}
+  final-message:
+    description: The agent's answer, cut at max-message-bytes. It is untrusted text.
+    value: ${{ steps.a3s.outputs.final-message }}
+  final-message-truncated:
+    description: Whether final-message was cut.
+    value: ${{ steps.a3s.outputs.final-message-truncated }}
+  final-message-file:
+    description: A file with the whole answer.
+    value: ${{ steps.a3s.outputs.final-message-file }}
+  safe-markdown-file:
+    description: A file with the whole answer, filtered for posting as a comment.
+    value: ${{ steps.a3s.outputs.safe-markdown-file }}
+  structured-output:
+    description: The JSON object that fits output-schema.
+    value: ${{ steps.a3s.outputs.structured-output }}
+  changed-files:
+    description: A JSON array of the files that the agent changed, from the repository's root.
+    value: ${{ steps.a3s.outputs.changed-files }}
+  patch-file:
+    description: A patch of those changes, for git apply at the repository's root. Empty with no changes.
+    value: ${{ steps.a3s.outputs.patch-file }}
+  session-id:
+    description: The conversation's id, for resume.
+    value: ${{ steps.a3s.outputs.session-id }}
+  usage-json:
+    description: The tokens and, with known prices, the dollars that the step used, as JSON.
+    value: ${{ steps.a3s.outputs.usage-json }}
+  result-file:
+    description: A file with the complete result as JSON, written on failure too.
+    value: ${{ steps.a3s.outputs.result-file }}
+  review-published:
+    description: Whether a review was posted or updated.
+    value: ${{ steps.a3s.outputs.review-published }}
+  review-url:
+    description: The address of that review.
+    value: ${{ steps.a3s.outputs.review-url }}
+  review-findings:
+    description: How many findings were reported.
+    value: ${{ steps.a3s.outputs.review-findings }}
+  findings-file:
+    description: A file with all findings as JSON, for the publish task.
+    value: ${{ steps.a3s.outputs.findings-file }}
+  sarif-file:
+    description: The findings as SARIF.
+    value: ${{ steps.a3s.outputs.sarif-file }}
+  codequality-file:
+    description: The findings as a GitLab Code Quality report.
+    value: ${{ steps.a3s.outputs.codequality-file }}
+
+runs:
+  using: composite
+  steps:
+    - id: a3s
+      shell: bash
+      run: exec "$BASH" "$GITHUB_ACTION_PATH/installer/bootstrap.sh"
+      # Inputs travel as variables, and are never expanded into the script.
+      env:
+        A3S_ACTION_REPOSITORY: ${{ github.action_repository }}
+        INPUT_TASK: ${{ inputs.task }}
+        INPUT_PROMPT: ${{ inputs.prompt }}
+        INPUT_PROMPT_FILE: ${{ inputs.prompt-file }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_EFFORT: ${{ inputs.effort }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_PERMISSIONS: ${{ inputs.permissions }}
+        INPUT_WRITABLE_PATHS: ${{ inputs.writable-paths }}
+        INPUT_SANDBOX: ${{ inputs.sandbox }}
+        INPUT_OUTPUT_SCHEMA: ${{ inputs.output-schema }}
+        INPUT_CONTEXT_FILES: ${{ inputs.context-files }}
+        INPUT_EVENT_CONTEXT: ${{ inputs.event-context }}
+        INPUT_SESSION_DIR: ${{ inputs.session-dir }}
+        INPUT_RESUME: ${{ inputs.resume }}
+        INPUT_TIMEOUT_SECONDS: ${{ inputs.timeout-seconds }}
+        INPUT_MAX_TURNS: ${{ inputs.max-turns }}
+        INPUT_MAX_TOKENS: ${{ inputs.max-tokens }}
+        INPUT_MAX_COST_USD: ${{ inputs.max-cost-usd }}
+        INPUT_MAX_MESSAGE_BYTES: ${{ inputs.max-message-bytes }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_ALLOWED_ACTORS: ${{ inputs.allowed-actors }}
+        INPUT_ON_UNAUTHORIZED: ${{ inputs.on-unauthorized }}
+        INPUT_TRUSTED_REF: ${{ inputs.trusted-ref }}
+        INPUT_PUBLISH_REVIEW: ${{ inputs.publish-review }}
+        INPUT_PULL_REQUEST_NUMBER: ${{ inputs.pull-request-number }}
+        INPUT_REVIEW_NAME: ${{ inputs.review-name }}
+        INPUT_REVIEW_PRIORITY: ${{ inputs.review-priority }}
+        INPUT_REVIEW_INCLUDE: ${{ inputs.review-include }}
+        INPUT_REVIEW_EXCLUDE: ${{ inputs.review-exclude }}
+        INPUT_REVIEW_VERIFY: ${{ inputs.review-verify }}
+        INPUT_REVIEW_SCOPE: ${{ inputs.review-scope }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_FINDINGS_PATH: ${{ inputs.findings-path }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_DIFF_FILE: ${{ inputs.diff-file }}
+        INPUT_A3S_PATH: ${{ inputs.a3s-path }}
+        INPUT_A3S_VERSION: ${{ inputs.a3s-version }}
+        INPUT_A3S_REPOSITORY: ${{ inputs.a3s-repository }}
+        INPUT_A3S_SHA256: ${{ inputs.a3s-sha256 }}
