@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"a3s-action/actionhost/internal/forge"
@@ -64,10 +63,10 @@ func run(ctx context.Context, step *task.Step, environ []string) (outcome task.O
 		return outcome, err
 	}
 
+	defer release(step)
 	if err := prepare(step, environ); err != nil {
 		return outcome, err
 	}
-	defer os.RemoveAll(step.Temp)
 	return dispatch(ctx, step) // gathers what the task needs, and launches the runtime
 }
 

@@ -15,6 +15,7 @@ import (
 	"a3s-action/actionhost/internal/inputs"
 	"a3s-action/actionhost/internal/launch"
 	"a3s-action/actionhost/internal/runner"
+	"a3s-action/actionhost/internal/source"
 	"a3s-action/actionhost/internal/task"
 	"a3s-action/internal/redact"
 	"a3s-action/runtime/protocol"
@@ -107,5 +108,17 @@ func prepare(step *task.Step, environ []string) (err error) {
 	if step.Environ, holders = launch.Scrub(environ, step.Inputs.Token); len(holders) > 0 {
 		step.Log.Infof("Withheld from the agent, for holding a credential of the job: %s", strings.Join(holders, ", "))
 	}
-	return nil
+	root, err := step.CheckoutRoot()
+	step.Source = source.New(source.Options{Workspace: root, Temp: step.Temp, Environ: step.Environ, Forge: step.Forge})
+	return err
+}
+
+// release undoes as much of [prepare] as was done.
+func release(step *task.Step) {
+	if step.Source != nil {
+		step.Source.Close()
+	}
+	if err := os.RemoveAll(step.Temp); err != nil {
+		step.Log.Warnf("The step's temporary folder remains: %v", err)
+	}
 }

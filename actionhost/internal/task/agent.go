@@ -38,12 +38,12 @@ type Agent struct {
 // Agent prepares the runtime, and reads the prompt and the other settings from
 // where trusted-ref says. Pr is the pull request under work, or nil.
 func (s *Step) Agent(ctx context.Context, pr *forge.PullRequest) (*Agent, error) {
-	dir, err := s.inWorkspace("working-directory", s.Inputs.WorkingDirectory)
+	dir, root, err := s.workingDirectory()
 	if err != nil {
 		return nil, err
 	}
 	a := &Agent{step: s, dir: dir, options: s.options()}
-	a.trusted = s.trust(ctx, pr, s.checkoutRoot(dir))
+	a.trusted = s.trust(ctx, pr, root)
 	a.Subdir = a.trusted.repositoryPath(dir)
 	if err := a.refuseLink("working-directory", s.Inputs.WorkingDirectory, dir); err != nil {
 		return nil, err

@@ -71,15 +71,24 @@ func below(root, path string) (string, bool) {
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
-// checkoutRoot returns the root of the git repository that holds dir, or the
-// workspace if there is none.
-func (s *Step) checkoutRoot(dir string) string {
-	for ; !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) || dir == s.Workspace && s.Job.Actions {
-			return s.Workspace
+// CheckoutRoot returns the root of the git repository that holds
+// working-directory, or the workspace if there is none.
+func (s *Step) CheckoutRoot() (string, error) {
+	_, root, err := s.workingDirectory()
+	return root, err
+}
+
+// workingDirectory returns that input, resolved, and the root of its checkout.
+func (s *Step) workingDirectory() (dir, root string, err error) {
+	if dir, err = s.inWorkspace("working-directory", s.Inputs.WorkingDirectory); err != nil {
+		return "", "", err
+	}
+	for root = dir; !exists(filepath.Join(root, ".git")); root = filepath.Dir(root) {
+		if root == filepath.Dir(root) || root == s.Workspace && s.Job.Actions {
+			return dir, s.Workspace, nil
 		}
 	}
-	return dir
+	return dir, root, nil
 }
 
 func exists(path string) bool {

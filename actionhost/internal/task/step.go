@@ -11,6 +11,7 @@ import (
 	"a3s-action/actionhost/internal/forge"
 	"a3s-action/actionhost/internal/inputs"
 	"a3s-action/actionhost/internal/runner"
+	"a3s-action/actionhost/internal/source"
 	"a3s-action/internal/redact"
 	"a3s-action/runtime/protocol"
 )
@@ -23,6 +24,7 @@ type Step struct {
 	Environ []string // for children: it holds no credential of the job
 	Event   forge.Event
 	Forge   *forge.Client // nil without a repository on GitHub
+	Source  *source.Repository
 
 	Workspace string // absolute, with links resolved
 	Temp      string // private, and removed when the step ends

@@ -9,10 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"a3s-action/actionhost/internal/forge"
 	"a3s-action/actionhost/internal/inputs"
+	"a3s-action/actionhost/internal/source"
 	"a3s-action/internal/schema"
 	"a3s-action/internal/text"
 	"a3s-action/runtime/protocol"
@@ -26,28 +28,36 @@ const (
 // trusted is the place that a step's settings come from.
 type trusted struct {
 	workspace string
-	root      string  // of the checkout
-	commit    *commit // nil when it is the checkout
-	ref       string  // names commit
-	suspect   bool    // a stranger may have written the workspace
+	root      string         // of the checkout
+	commit    *source.Commit // nil when it is the checkout
+	ref       string         // names commit
+	suspect   bool           // a stranger may have written the workspace
 }
 
 // trust applies trusted-ref.
-func (s *Step) trust(_ context.Context, pr *forge.PullRequest, root string) trusted {
+func (s *Step) trust(ctx context.Context, pr *forge.PullRequest, root string) trusted {
 	t := trusted{workspace: s.Workspace, root: root}
-	foreign := s.Event.Foreign || pr != nil && pr.Foreign
-	if s.Inputs.TrustedRef == inputs.TrustBase || s.Inputs.TrustedRef == inputs.TrustAuto && foreign {
-		t.suspect, t.ref, t.commit = true, "the base", &commit{}
+	t.ref = source.TrustedRef(string(s.Inputs.TrustedRef), s.Event, pr)
+	t.suspect = t.ref != ""
+	if !t.suspect && s.Inputs.TrustedRef == inputs.TrustAuto && s.PullRequestNumber() != 0 && s.lacksSettings(ctx) {
+		t.ref = source.TrustedRef(string(inputs.TrustBase), s.Event, pr)
+	}
+	if t.ref != "" {
+		t.commit = s.Source.At(t.ref)
+		s.Log.Infof("Settings and instructions come from %s, not from the workspace.", t.ref)
 	}
 	return t
 }
 
-// A commit can't be read, so a step that needs one fails.
-type commit struct{}
-
-func (*commit) ReadFile(context.Context, string) ([]byte, error) { return nil, errors.ErrUnsupported }
-func (*commit) Instructions(context.Context, string) (string, error) {
-	return "", errors.ErrUnsupported
+// lacksSettings reports whether the step needs files of the repository, and has
+// no checkout to take them from.
+func (s *Step) lacksSettings(ctx context.Context) bool {
+	in := s.Inputs
+	named := slices.DeleteFunc([]string{in.PromptFile, in.Config, schemaFile(in)}, func(name string) bool { return name == "" })
+	if slices.ContainsFunc(named, func(name string) bool { return exists(s.Path(name)) }) {
+		return false
+	}
+	return (len(named) > 0 || in.Task.Reviews() || in.EventContext) && !s.Source.HasCheckout(ctx)
 }
 
 // repositoryPath names a path of the workspace as a commit does.
