@@ -4,17 +4,27 @@ import (
 	"context"
 
 	"a3s-action/actionhost/internal/inputs"
+	"a3s-action/actionhost/internal/reviewer"
 	"a3s-action/actionhost/internal/task"
 	"a3s-action/runtime/protocol"
 )
 
 // skips says why the event asks nothing of the step's task, or returns "".
-func skips(*task.Step) string { return "" }
+func skips(step *task.Step) string {
+	if !step.Inputs.Task.Reviews() {
+		return ""
+	}
+	return reviewer.Skips(step)
+}
 
 func dispatch(ctx context.Context, step *task.Step) (task.Outcome, error) {
 	switch step.Inputs.Task {
 	case inputs.TaskPrompt:
 		return task.Prompt(ctx, step)
+	case inputs.TaskReview:
+		return reviewer.Review(ctx, step)
+	case inputs.TaskPublish:
+		return reviewer.Publish(ctx, step)
 	default:
 		return task.Outcome{}, protocol.Errorf(protocol.CodeUsageInvalid, "this build has no task %s", step.Inputs.Task)
 	}

@@ -1,0 +1,137 @@
+package report
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+
+	"a3s-action/actionhost/internal/forge"
+	"a3s-action/actionhost/internal/review"
+	"a3s-action/internal/markdown"
+)
+
+// MaxInline is the most inline comments that one review makes.
+const MaxInline = 30
+
+// What each part of a body may take, in bytes. With the record and the fixed
+// text they stay within [forge.MaxBodyChars].
+const (
+	summaryBudget   = 1500
+	findingsBudget  = 15_000
+	earlierBudget   = 3500
+	omissionsBudget = 3500
+)
+
+// The part of a body between these markers is what the review said when it was
+// posted. An update keeps it: for some findings it is the only place.
+const (
+	saidStart = review.MarkerPrefix + "said -->\n"
+	saidEnd   = review.MarkerPrefix + "status -->\n"
+)
+
+// Draft returns the review to post, with at most so many inline comments.
+func (r Report) Draft(inline int) forge.Draft {
+	draft := forge.Draft{CommitID: r.Head}
+	var inBody []string
+	for _, f := range r.New {
+		if len(draft.Comments) == inline || !r.Change.Inline(f.Finding) {
+			inBody = append(inBody, r.link(f.Path, f.Line, f.Side)+"\n\n"+r.finding(f.Finding, false)+"\n\n")
+			continue
+		}
+		draft.Comments = append(draft.Comments, forge.DraftComment{
+			Path: f.Path, Side: string(f.Side), Line: f.Line, StartLine: f.StartLine,
+			Body: review.CommentMarker(f.Key) + "\n" + r.finding(f.Finding, f.Replaces),
+		})
+	}
+	var summaries []string
+	for _, summary := range r.Summaries {
+		summaries = append(summaries, r.filter(summary)+"\n\n")
+	}
+	said := strings.Join(fitting(summaries, summaryBudget), "")
+	if len(inBody) > 0 {
+		said += "#### Findings without an inline comment\n\n" +
+			bounded(inBody, findingsBudget, "%d more did not fit here; they are in `findings-file`.\n\n")
+	}
+	draft.Body = r.body(said)
+	return draft
+}
+
+// Update returns the new body of a review of ours whose body is old.
+func (r Report) Update(old string) string {
+	_, said, _ := strings.Cut(strings.ReplaceAll(old, "\r\n", "\n"), saidStart)
+	said, _, whole := strings.Cut(said, saidEnd)
+	if !whole {
+		said = ""
+	}
+	return r.body(said)
+}
+
+func (r Report) body(said string) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\n### %s\n\n%s\n\n", r.Record.Marker(), r.title(), r.Headline())
+	b.WriteString(saidStart + "\n" + strings.TrimLeft(said, "\n") + saidEnd + "\n")
+	if len(r.Earlier) > 0 {
+		var lines []string
+		for _, e := range r.Earlier {
+			lines = append(lines, fmt.Sprintf("- %s %s: %s\n", e.Priority, markdown.Code(defuse(location(e.Path, e.Line))), markdown.Escape(titleOf(e))))
+		}
+		b.WriteString("#### Still open\n\n" + bounded(lines, earlierBudget, "- and %d more\n") + "\n")
+	}
+	code := func(s string) string { return markdown.Code(defuse(s)) }
+	fmt.Fprintf(&b, "---\n\n%s %s\n\n%s", r.coverage(), r.cost(code), r.omissions(omissionsBudget, code))
+	return strings.TrimSpace(b.String())
+}
+
+func (r Report) title() string {
+	if r.Name == "review" {
+		return "a3s review"
+	}
+	return "a3s review: " + markdown.Escape(r.Name)
+}
+
+// StepSummary returns Markdown for the job's page. It holds no model's text.
+func (r Report) StepSummary() string {
+	return fmt.Sprintf("%s %s\n\n%s", r.Headline(), r.coverage(), r.omissions(omissionsBudget, markdown.Code))
+}
+
+// finding writes a finding. Its suggestion becomes one that GitHub can apply
+// only if applies is set.
+func (r Report) finding(f review.Finding, applies bool) string {
+	s := r.filter(fmt.Sprintf("**%s: %s**\n\n%s", f.Priority, f.Title, f.Body))
+	switch {
+	case f.Suggestion == "":
+		return s
+	case applies:
+		return s + "\n\n" + markdown.Fence("suggestion", f.Suggestion)
+	default:
+		return s + "\n\nSuggested code:\n\n" + markdown.Fence("", f.Suggestion)
+	}
+}
+
+func (r Report) link(path string, line int, side review.Side) string {
+	label := markdown.Code(defuse(location(path, line)))
+	if side == review.Left {
+		return label + " (removed)"
+	}
+	if r.RepositoryURL == "" || line == 0 {
+		return label
+	}
+	file := url.URL{Path: "/blob/" + r.Head + "/" + path, Fragment: fmt.Sprintf("L%d", line)}
+	return r.filter(fmt.Sprintf("[%s](<%s%s>)", label, r.RepositoryURL, file.String()))
+}
+
+// ownSuggestion matches the opening of a suggestion block, as the common filter
+// spells it.
+var ownSuggestion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?im)```suggestion[^`\\s]*$") })
+
+// filter makes a model's Markdown safe to post. Beyond the common filter, the
+// model may not open a suggestion block of its own, which nobody has checked.
+func (r Report) filter(md string) string {
+	md = strings.TrimSpace(markdown.Filter(md, r.RepositoryURL))
+	return defuse(ownSuggestion().ReplaceAllString(md, "```text"))
+}
+
+// defuse breaks our own markers, which could otherwise survive inside code.
+func defuse(s string) string { return strings.ReplaceAll(s, review.MarkerPrefix, "<!-- a3s ") }

@@ -1,0 +1,200 @@
+// Package report writes a review down for its readers: as a pull request's
+// review, as text for a terminal, as SARIF and as GitLab Code Quality.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"a3s-action/actionhost/internal/review"
+	"a3s-action/internal/text"
+)
+
+const maxPathBytes = 200
+
+// A Report is a review's result, and where that leaves the change.
+type Report struct {
+	*review.Result
+	review.Standing
+	Change review.Change
+	// RepositoryURL is the only place that a posted link may lead.
+	RepositoryURL string
+}
+
+// Headline says in a sentence or two what was found. It holds no model's text,
+// and never calls a change clean that was not read.
+func (r Report) Headline() string {
+	var parts []string
+	if n := len(r.New); n > 0 {
+		parts = append(parts, count(n, "new finding"))
+	}
+	if n := len(r.Earlier); n > 0 {
+		parts = append(parts, count(n, "earlier finding")+" still open")
+	}
+	if r.Closed > 0 {
+		parts = append(parts, count(r.Closed, "finding")+" closed")
+	}
+	read := len(r.Files.In(review.Reviewed)) + len(r.Files.In(review.Unchanged))
+	headline := strings.Join(parts, ", ") + "."
+	switch missed := r.Missed(); {
+	case missed > 0 && len(parts) == 0:
+		return fmt.Sprintf("Partial review: %s not reviewed. No findings in the rest.", count(missed, "file"))
+	case missed > 0:
+		return fmt.Sprintf("Partial review: %s not reviewed. %s", count(missed, "file"), headline)
+	case read == 0 && len(parts) == 0:
+		return "Nothing to review."
+	case len(parts) == 0:
+		return "No findings: all is clean."
+	case len(r.New)+len(r.Earlier) == 0:
+		return headline + " All is clean."
+	}
+	return headline
+}
+
+// coverage says how many files were read, and at which commit.
+func (r Report) coverage() string {
+	s := fmt.Sprintf("Reviewed %d of %s", len(r.Files.In(review.Reviewed)), count(len(r.Files)+r.Unlisted, "changed file"))
+	if len(r.Head) >= 7 {
+		s += " at " + r.Head[:7]
+	}
+	for _, other := range []struct {
+		n    int
+		what string
+	}{
+		{len(r.Files.In(review.Unchanged)), "unchanged since an earlier review"},
+		{len(r.Files.In(review.Skipped)), "skipped"},
+		{r.Missed(), "not reviewed"},
+	} {
+		if other.n > 0 {
+			s += fmt.Sprintf("; %d %s", other.n, other.what)
+		}
+	}
+	return s + "."
+}
+
+// Gaps says for a log how many files were not reviewed, and why the first was not.
+func (r Report) Gaps() string {
+	s := count(r.Missed(), "changed file") + " not reviewed"
+	if files := r.Files.In(review.Unreviewed); len(files) > 0 {
+		s += fmt.Sprintf(", such as %s: %s", location(files[0], 0), r.Files[files[0]].Reason)
+	}
+	return s
+}
+
+// cost says what this run cost; code marks the model's name up.
+func (r Report) cost(code func(string) string) string {
+	u := r.Usage
+	if r.Runs+r.Failures == 0 {
+		return "Cost: 0 tokens."
+	}
+	s := fmt.Sprintf("Cost: %s (%d from cache)", count(u.TotalTokens, "token"), u.CacheReadTokens)
+	if u.CostUSD != nil {
+		s += fmt.Sprintf(", $%.4f", u.Cost())
+	}
+	if r.Model != "" {
+		s += ", on " + code(r.Model)
+	}
+	return s + "."
+}
+
+// omissions lists the files that were not read, a line for each reason, in at
+// most budget bytes; code marks the paths and reasons up.
+func (r Report) omissions(budget int, code func(string) string) string {
+	const namesPerLine = 20
+	var lines []string
+	for _, group := range []struct {
+		state review.State
+		label string
+	}{{review.Unreviewed, "Not reviewed"}, {review.Skipped, "Skipped"}} {
+		var reasons []string
+		names := map[string][]string{}
+		for _, file := range r.Files.In(group.state) {
+			reason := r.Files[file].Reason
+			if names[reason] == nil {
+				reasons = append(reasons, reason)
+			}
+			names[reason] = append(names[reason], code(text.OneLine(file, maxPathBytes)))
+		}
+		for _, reason := range reasons {
+			shown := fitting(names[reason][:min(len(names[reason]), namesPerLine)], budget/3)
+			list := strings.Join(shown, ", ")
+			if more := len(names[reason]) - len(shown); more > 0 {
+				list += fmt.Sprintf(" and %d more", more)
+			}
+			lines = append(lines, fmt.Sprintf("- %s (%s): %s\n", group.label, code(reason), list))
+		}
+	}
+	if r.Unlisted > 0 {
+		lines = slices.Insert(lines, 0, fmt.Sprintf("- Not reviewed: %s that GitHub does not list\n", count(r.Unlisted, "file")))
+	}
+	return bounded(lines, budget, "- and more in `findings-file` (%d lines)\n")
+}
+
+// fitting returns the first items that fit in budget bytes.
+func fitting(items []string, budget int) []string {
+	for i, item := range items {
+		if budget -= len(item); budget < 0 {
+			return items[:i]
+		}
+	}
+	return items
+}
+
+// bounded joins the items that fit in budget bytes, and counts the rest with
+// the format more.
+func bounded(items []string, budget int, more string) string {
+	shown := fitting(items, budget)
+	s := strings.Join(shown, "")
+	if left := len(items) - len(shown); left > 0 {
+		s += fmt.Sprintf(more, left)
+	}
+	return s
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// location writes where a finding is, as editors and terminals take it.
+func location(path string, line int) string {
+	path = text.OneLine(path, maxPathBytes)
+	if line == 0 {
+		return path
+	}
+	return fmt.Sprintf("%s:%d", path, line)
+}
+
+// Open returns all open findings, gravest first. One that this run did not see
+// again has only what the record keeps of it.
+func (r Report) Open() []review.Finding {
+	var open []review.Finding
+	for _, f := range r.New {
+		open = append(open, f.Finding)
+	}
+	for _, e := range r.Earlier {
+		f := review.Finding{Identity: e.Identity, Claim: review.Claim{
+			Priority: e.Priority, Path: e.Path, Line: e.Line, Side: review.Right, Title: titleOf(e),
+		}}
+		if i := slices.IndexFunc(r.Findings, func(again review.Finding) bool {
+			return again.Code == e.Code && again.Line == e.Line && !again.Refuted
+		}); i >= 0 {
+			f = r.Findings[i]
+		}
+		open = append(open, f)
+	}
+	slices.SortStableFunc(open, func(a, b review.Finding) int { return cmp.Compare(a.Priority, b.Priority) })
+	return open
+}
+
+// titleOf stands in for a title that did not fit in the record.
+func titleOf(e review.Entry) string {
+	if e.Title == "" {
+		return "Reported at an earlier push"
+	}
+	return e.Title
+}

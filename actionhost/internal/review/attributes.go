@@ -1,0 +1,90 @@
+package review
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"a3s-action/internal/text"
+)
+
+// attributes answers what a commit's .gitattributes files say about a path.
+type attributes struct {
+	read  ReadFunc
+	rules map[string][]attributeRule // by folder, once read
+}
+
+// An attributeRule is a line of a .gitattributes file.
+type attributeRule struct {
+	glob     string
+	settings []string
+}
+
+// of returns a file's attributes. One that is set is "true", one that is unset
+// is "false". Deeper files and later lines win.
+func (a *attributes) of(file string) map[string]string {
+	values := map[string]string{}
+	for _, folder := range foldersAbove(file) {
+		relative := strings.TrimPrefix(file, folder+"/")
+		for _, rule := range a.rulesIn(folder) {
+			if matchGlob(rule.glob, relative) {
+				rule.apply(values)
+			}
+		}
+	}
+	return values
+}
+
+// rulesIn takes a file that can't be read for an empty one: with fewer rules,
+// more is reviewed.
+func (a *attributes) rulesIn(folder string) []attributeRule {
+	rules, known := a.rules[folder]
+	if !known {
+		if raw, err := a.read(path.Join(folder, ".gitattributes")); err == nil {
+			content, _ := text.Decode(raw)
+			rules = parseAttributes(content)
+		}
+		a.rules[folder] = rules
+	}
+	return rules
+}
+
+func parseAttributes(content string) []attributeRule {
+	literalBraces := strings.NewReplacer("{", `\{`, "}", `\}`) // git has no alternation
+	var rules []attributeRule
+	for l := range strings.Lines(content) {
+		l = strings.TrimSpace(l)
+		if l == "" || l[0] == '#' || l[0] == '!' || strings.HasPrefix(l, "[attr]") {
+			continue
+		}
+		glob := strings.Fields(l)[0]
+		rest := l[len(glob):]
+		if quoted, err := strconv.QuotedPrefix(l); err == nil && l[0] == '"' {
+			glob, _ = strconv.Unquote(quoted)
+			rest = l[len(quoted):]
+		}
+		if strings.HasSuffix(glob, "/**") {
+			glob += "/*" // what a folder holds, not a file of the folder's name
+		}
+		rules = append(rules, attributeRule{literalBraces.Replace(glob), strings.Fields(rest)})
+	}
+	return rules
+}
+
+func (r attributeRule) apply(values map[string]string) {
+	for _, setting := range r.settings {
+		name, value, valued := strings.Cut(setting, "=")
+		switch {
+		case valued:
+			values[name] = value
+		case name[0] == '-':
+			values[name[1:]] = "false"
+		case name[0] == '!':
+			delete(values, name[1:])
+		case name == "binary":
+			values["diff"] = "false"
+		default:
+			values[name] = "true"
+		}
+	}
+}

@@ -1,0 +1,226 @@
+package review
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"a3s-action/actionhost/internal/forge"
+	"a3s-action/internal/markdown"
+	"a3s-action/internal/redact"
+	"a3s-action/internal/text"
+)
+
+var (
+	//go:embed prompts/review.md
+	reviewInstructions string
+	//go:embed prompts/verify.md
+	verifyInstructions string
+	//go:embed prompts/criteria.md
+	defaultCriteria string
+
+	// ReviewSchema is the shape of the answer to [Brief.Review].
+	//
+	//go:embed prompts/review.schema.json
+	ReviewSchema []byte
+	// VerifySchema is the shape of the answer to [Brief.Verify].
+	//
+	//go:embed prompts/verify.schema.json
+	VerifySchema []byte
+)
+
+const (
+	maxDescriptionBytes = 8 << 10
+	maxListedFiles      = 40
+)
+
+// A Brief is what all the runs of one review are told.
+type Brief struct {
+	Scope
+	Prompt   string   // the user's own standard for a finding, if any
+	Priority Priority // the lowest to report
+	// Guides holds the trusted AGENTS.md of each folder that has one.
+	Guides             map[string]string
+	Title, Description string
+	Change             Change
+	Earlier            []Entry // the findings that are open
+	Redactor           *redact.Redactor
+}
+
+// Settings names all that decides what a review finds. Files that were
+// reviewed under other settings are reviewed again.
+func (b *Brief) Settings(model string) string {
+	return shortHash(b.Prompt, string(b.Priority), model, b.Dir)
+}
+
+// GuideFolders lists the folders whose AGENTS.md govern any of the files,
+// outermost first.
+func GuideFolders(files []string) []string {
+	var folders []string
+	for _, file := range files {
+		folders = append(folders, foldersAbove(file)...)
+	}
+	slices.SortFunc(folders, func(a, b string) int {
+		return cmp.Compare(path.Join("/", a), path.Join("/", b)) // the root sorts first
+	})
+	return slices.Compact(folders)
+}
+
+// Review returns the prompt that asks for a bundle's findings. What all bundles
+// share comes first, so that a provider can cache it.
+func (b *Brief) Review(bundle Bundle) string {
+	var p prompt
+	b.writeShared(&p, reviewInstructions)
+	b.writeGuides(&p, bundle)
+	b.writeEarlier(&p, bundle)
+	b.writeDiffs(&p, "The diffs to review", bundle.pieces)
+	return p.String()
+}
+
+// Verify returns the prompt that asks to refute a bundle's findings.
+func (b *Brief) Verify(bundle Bundle, findings []Finding) string {
+	var p prompt
+	b.writeShared(&p, verifyInstructions)
+	b.writeGuides(&p, bundle)
+	b.writeDiffs(&p, "The diffs that the claims are about", slices.DeleteFunc(slices.Clone(bundle.pieces), func(piece piece) bool {
+		return !slices.ContainsFunc(findings, func(f Finding) bool { return f.concerns(piece.file.Path) })
+	}))
+	var claims []string
+	for i, f := range findings {
+		claim := fmt.Sprintf("%s, line %d%s\n%s: %s\n\n%s", b.shown(f.Path), f.Line, removedNote(f.Side), f.Priority, f.Title, f.Body)
+		claims = append(claims, text.Quote(fmt.Sprintf("claim %d", i+1), claim))
+	}
+	p.section("The claims", claims...)
+	return p.String()
+}
+
+type prompt struct{ strings.Builder }
+
+// section writes nothing if there are no paragraphs.
+func (p *prompt) section(heading string, paragraphs ...string) {
+	if len(paragraphs) > 0 {
+		fmt.Fprintf(p, "\n# %s\n", heading)
+	}
+	for _, paragraph := range paragraphs {
+		fmt.Fprintf(p, "\n%s\n", strings.TrimSpace(paragraph))
+	}
+}
+
+func (b *Brief) writeShared(p *prompt, instructions string) {
+	p.WriteString(instructions)
+	p.section("What counts as a finding", cmp.Or(b.Prompt, defaultCriteria), fmt.Sprintf(
+		"The priorities are P0, an outage or a breach; P1, a bug or a broken stated rule; P2, a risk; and P3, a nit. "+
+			"The lowest that is reported here is %s. Leave out what is less grave, and never raise a priority to get a finding in.", b.Priority))
+
+	about := []string{text.QuoteRule}
+	if b.Title != "" || b.Description != "" {
+		description, _ := text.Truncate(markdown.Visible(b.Description), maxDescriptionBytes)
+		about = append(about, text.Quote("title and description", markdown.Visible(b.Title)+"\n\n"+description))
+	}
+	// The list tells a run that a caller may have been updated elsewhere. A
+	// longer one would cost more in every run than it is worth.
+	if n := len(b.Change); n > maxListedFiles {
+		about = append(about, fmt.Sprintf("The whole change touches %d files.", n))
+	} else if n > 1 {
+		var list []string
+		for _, f := range slices.SortedFunc(maps.Values(b.Change), byPath) {
+			list = append(list, b.describe(f))
+		}
+		about = append(about, text.Quote("all changed files", strings.Join(list, "\n")))
+	}
+	p.section("The change", about...)
+}
+
+func (b *Brief) writeGuides(p *prompt, bundle Bundle) {
+	for _, folder := range GuideFolders(bundle.Paths()) {
+		guide := b.Guides[folder]
+		if guide == "" {
+			continue
+		}
+		heading := "The repository's instructions for all of these files"
+		if relative, inside := b.relative(folder); inside && folder != "." {
+			heading = fmt.Sprintf("The repository's instructions for files under %q", relative+"/")
+		}
+		p.section(heading, guide)
+	}
+}
+
+// writeEarlier has the model look at each open finding again. Left to chance,
+// it would miss one and so close it, or flag the next line and so repeat it.
+func (b *Brief) writeEarlier(p *prompt, bundle Bundle) {
+	var list []string
+	for _, e := range b.Earlier {
+		if !slices.ContainsFunc(bundle.Paths(), e.concerns) {
+			continue
+		}
+		where := fmt.Sprintf("was at line %d", e.Line)
+		if l, ok := e.find(b.Change.lines(e.Path)); ok {
+			where = fmt.Sprintf("line %d%s", l.number(l.side()), removedNote(l.side()))
+		}
+		list = append(list, fmt.Sprintf("%s, %s: %s: %s", b.shown(e.Path), where, e.Priority, e.Title))
+	}
+	if len(list) > 0 {
+		p.section("Findings from earlier pushes",
+			"Check each against the code as it is now. If it still holds, report it again on the same line; "+
+				"it will not be posted twice. One that you leave out is closed as fixed.",
+			text.Quote("earlier findings", strings.Join(list, "\n")))
+	}
+}
+
+func (b *Brief) writeDiffs(p *prompt, heading string, pieces []piece) {
+	var diffs []string
+	for _, piece := range pieces {
+		header := b.describe(piece.file)
+		if piece.part != nil {
+			header += ", one part of a long diff"
+		}
+		diffs = append(diffs, text.Quote("diff", header+"\n"+b.numbered(piece.lines())))
+	}
+	p.section(heading, diffs...)
+}
+
+// numbered writes a patch with each line's number. It redacts first: a secret
+// of several lines is no longer known once numbers run through it.
+func (b *Brief) numbered(lines []line) string {
+	texts := make([]string, len(lines))
+	for i, l := range lines {
+		texts[i] = l.text
+	}
+	texts = strings.Split(b.Redactor.String(strings.Join(texts, "\n")), "\n")
+
+	var out strings.Builder
+	for i, l := range lines {
+		if i == 0 || l.hunk != lines[i-1].hunk {
+			fmt.Fprintln(&out, strings.TrimSpace("@@ "+l.hunk.Comment))
+		}
+		fmt.Fprintf(&out, "%d %s %s\n", l.number(l.side()), l.op, texts[i])
+	}
+	return out.String()
+}
+
+func (b *Brief) describe(f forge.File) string {
+	if f.PreviousPath != "" {
+		return fmt.Sprintf("%s (%s from %s)", b.shown(f.Path), f.Status, b.shown(f.PreviousPath))
+	}
+	return fmt.Sprintf("%s (%s)", b.shown(f.Path), f.Status)
+}
+
+// shown returns a path as the model's tools take it.
+func (b *Brief) shown(file string) string {
+	relative, inside := b.relative(file)
+	if !inside {
+		return "outside the workspace"
+	}
+	return relative
+}
+
+func removedNote(side Side) string {
+	if side == Left {
+		return " (removed)"
+	}
+	return ""
+}

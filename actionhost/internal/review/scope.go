@@ -1,0 +1,102 @@
+package review
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"a3s-action/actionhost/internal/forge"
+)
+
+// A Scope is the part of a change that one step answers for.
+type Scope struct {
+	Dir              string // the working directory in the repository; "." for its root
+	Include, Exclude []string
+	Shard            Shard
+}
+
+// A Shard is one of several jobs that share a review. A job that works alone
+// is 1 of 1.
+type Shard struct {
+	Index int `json:"index"` // from 1
+	Count int `json:"count"`
+}
+
+func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+
+// holds depends on the path alone, so jobs agree on it without talking.
+func (s Shard) holds(file string) bool {
+	sum := sha256.Sum256([]byte(file))
+	return int(binary.BigEndian.Uint64(sum[:])%uint64(s.Count)) == s.Index-1
+}
+
+// relative returns a path of the repository as the model knows it, and
+// whether it lies in the working directory.
+func (s Scope) relative(file string) (string, bool) {
+	if s.Dir == "." {
+		return file, true
+	}
+	return strings.CutPrefix(file, s.Dir+"/")
+}
+
+// Files returns the files that lie in the working directory and the shard.
+func (s Scope) Files(all []forge.File) []forge.File {
+	var files []forge.File
+	for _, f := range all {
+		if _, inside := s.relative(f.Path); inside && s.Shard.holds(f.Path) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// leftOut says which of the user's globs leave a file out, if any do.
+func (s Scope) leftOut(file string) string {
+	relative, _ := s.relative(file)
+	matches := func(glob string) bool { return covers(glob, file) || covers(glob, relative) }
+	switch {
+	case slices.ContainsFunc(s.Exclude, matches):
+		return "matches review-exclude"
+	case len(s.Include) > 0 && !slices.ContainsFunc(s.Include, matches):
+		return "outside review-include"
+	}
+	return ""
+}
+
+// covers reports whether a glob names a file or a folder above it.
+func covers(glob, file string) bool {
+	glob = strings.TrimSuffix(glob, "/")
+	if rest, ok := strings.CutPrefix(glob, "./"); ok {
+		glob = "/" + rest
+	}
+	for ; file != "." && file != "/"; file = path.Dir(file) {
+		if matchGlob(glob, file) {
+			return true
+		}
+	}
+	return false
+}
+
+// matchGlob matches as git does: a glob with no slash holds at any depth.
+func matchGlob(glob, file string) bool {
+	if !strings.Contains(glob, "/") {
+		file = path.Base(file)
+	}
+	return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "/"), file)
+}
+
+// foldersAbove lists the folders from the repository's root down to a file's.
+func foldersAbove(file string) []string {
+	folders := []string{"."}
+	for i, c := range file {
+		if c == '/' {
+			folders = append(folders, file[:i])
+		}
+	}
+	return folders
+}
