@@ -107,11 +107,11 @@ func rewrite(old, lines []line, ending string, markerIsText bool) ([]line, error
 		return nil, err
 	}
 	for i := range lines {
-		at := i // the old line that this one repeats or replaces
+		at := min(i, len(old)-tail-1) // the old line that this one repeats, replaces or follows
 		if i >= len(lines)-tail {
-			at += len(old) - len(lines)
+			at = i + len(old) - len(lines)
 		}
-		if at < len(old) && old[at].ending != "" {
+		if at >= 0 && old[at].ending != "" {
 			ending = old[at].ending
 		}
 		if lines[i].ending == "\n" {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"iter"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -44,7 +45,7 @@ func (w *Workspace) selectFiles(ctx context.Context, dir, glob string) (iter.Seq
 		return nil, err
 	}
 	if at.info == nil || !at.info.IsDir() {
-		return func(yield func(file) bool) { yield(file{at.path, fs.FileInfoToDirEntry(at.info)}) }, at.requireFile(dir)
+		return slices.Values([]file{{DirEntry: fs.FileInfoToDirEntry(at.info), path: at.path, named: true}}), at.requireFile(dir)
 	}
 	prefix := join(at.path, "")
 	matches := func(f file) bool {

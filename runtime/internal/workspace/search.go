@@ -126,7 +126,7 @@ func (s *searcher) searchFiles(ctx context.Context, files []file) (hits []Hit) {
 			break
 		}
 		lines, err := s.searchFile(ctx, f)
-		if errors.Is(err, errBinary) && f.path != s.Path {
+		if errors.Is(err, errBinary) && !f.named {
 			continue
 		}
 		if err != nil {

@@ -33,8 +33,9 @@ func (w *Workspace) List(name string) ([]fs.DirEntry, error) {
 
 // A file is anything but a folder that a walk meets.
 type file struct {
-	path string
 	fs.DirEntry
+	path  string
+	named bool // it was asked for, and not met
 }
 
 // walk yields the files below dir in order of name, and reports whether it got
@@ -43,7 +44,7 @@ func (w *Workspace) walk(ctx context.Context, dir string, rules ignore.Rules, yi
 	entries, rules, _ := w.readDir(dir, rules)
 	for _, entry := range entries {
 		name := join(dir, entry.Name())
-		if entry.IsDir() && !w.walk(ctx, name, rules, yield) || !entry.IsDir() && !yield(file{name, entry}) {
+		if entry.IsDir() && !w.walk(ctx, name, rules, yield) || !entry.IsDir() && !yield(file{DirEntry: entry, path: name}) {
 			return false
 		}
 	}

@@ -1,0 +1,124 @@
+package tools_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func edit(name, old, replacement string) args {
+	return args{"file_path": name, "old_string": old, "new_string": replacement}
+}
+
+func TestEveryWriteKeepsTheFilesForm(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ before, after string }{
+		"lf":     {"a\nb\nc\n", "a\nB\nnew\nc\n"},
+		"crlf":   {"a\r\nb\r\nc\r\n", "a\r\nB\r\nnew\r\nc\r\n"},
+		"mixed":  {"a\nb\r\nc\n", "a\nB\r\nnew\r\nc\n"},
+		"bom":    {"\ufeffa\nb\nc\n", "\ufeffa\nB\nnew\nc\n"},
+		"utf-16": {utf16("a\r\nb\r\nc\r\n"), utf16("a\r\nB\r\nnew\r\nc\r\n")},
+	} {
+		for tool, arguments := range map[string]args{
+			"edit":  edit("f", "a\nb\n", "a\nB\nnew\n"),
+			"write": {"file_path": "f", "content": "a\nB\nnew\nc\n"},
+			"patch": {"diff": "--- a/f\n+++ b/f\n@@ -1,3 +1,4 @@\n a\n-b\n+B\n+new\n c\n"},
+		} {
+			t.Run(name+"/"+tool, func(t *testing.T) {
+				d := newDesk(t, files{"f": c.before})
+				d.expectParts(tool, arguments, " f")
+				d.expectFile("f", c.after)
+			})
+		}
+	}
+}
+
+func TestEditKeepsBytesThatAreNotUTF8(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, files{"f": "caf\xe9 or th\xe8\nna\xefve\n"})
+	d.expect("edit", edit("f", "or", "and"), "Edited f at line 1.")
+	d.expect("edit", edit("f", "na\ufffdve", "very na\ufffdve"), "Edited f at line 2.")
+	d.expectParts("edit", edit("f", "caf\ufffd and ", ""), "not UTF-8")
+	d.expectFile("f", "caf\xe9 and th\xe8\nvery na\xefve\n")
+}
+
+func TestEdit(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, files{"f": "x x\n\tif a {\n\t\tb\nx\n===", "image": "\x00"})
+	d.expectParts("edit", edit("f", "x", "y"), "occurs 3 times", "replace_all")
+	d.expectParts("edit", edit("f", "==", "="), "occurs 2 times")
+	d.expectParts("edit", edit("f", "  if a {\n    b", ""), "first line is at line 2")
+	d.expectParts("edit", edit("f", "absent", ""), "not found")
+	d.expectParts("edit", edit("f", "", "y"), "use write")
+	d.expectParts("edit", edit("f", "b", "b"), "the same")
+	d.expectParts("edit", edit("missing", "a", "b"), "does not exist")
+	d.expectParts("edit", edit("image", "a", "b"), "binary")
+	d.expect("edit", args{"file_path": "f", "old_string": "x", "new_string": "yy", "replace_all": true}, "Edited f in 3 places.")
+	d.expect("edit", edit("f", "{\r\n\t\tb\r\n", ""), "Edited f at line 2.")
+	d.expectFile("f", "yy yy\n\tif a yy\n===")
+	d.expectParts("edit", args{"file_path": "f", "old_string": "y", "new_string": strings.Repeat("z", 6<<20), "replace_all": true}, "the limit is 32 MiB")
+}
+
+func TestWrite(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, files{"image": "\x00", "dir/f": ""})
+	for name, content := range (files{"new/deep/f": "a\r\nb\n", "empty": "", "image": "text"}) {
+		d.expect("write", args{"file_path": name, "content": content}, "Wrote "+name+".")
+		d.expectFile(name, content)
+	}
+	d.expectParts("write", args{"file_path": "dir", "content": ""}, "is a folder")
+	d.expectParts("write", args{"file_path": ".github/workflows/ci.yml", "content": ""}, "protected", "Describe the change")
+}
+
+const severalFiles = `diff --git a/changed b/changed
+--- a/changed
++++ b/changed
+@@ -1 +1 @@
+-old
++new
+--- /dev/null
++++ b/dir/added
+@@ -0,0 +1,5 @@
++added
+--- a/also-added
++++ b/also-added
+@@ -0,0 +1 @@
++added
+--- a/gone/deleted
++++ /dev/null
+diff --git a/from b/dir/to
+similarity index 50%
+rename from from
+rename to dir/to
+--- a/from
++++ b/dir/to
+@@ -1 +1,2 @@
+ moved
++and changed
+`
+
+func TestPatchIsAllOrNothing(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, files{"changed": "old\n", "gone/deleted": "x\n", "from": "moved\n", ".env": "A=1\n"})
+	for last, want := range map[string]string{
+		"--- a/changed\n+++ b/changed\n@@\n-absent\n":      "does not match",
+		"--- a/changed\n+++ /dev/null\n@@\n-absent\n":      "does not match",
+		"--- /dev/null\n+++ b/changed\n@@\n+x\n":           "already exists",
+		"--- a/changed\n+++ b/dir/to\n":                    "already exists",
+		"--- a/changed\n+++ b/.vscode/tasks.json\n":        "protected",
+		"--- a/.env\n+++ b/readable\n":                     "protected",
+		"--- /dev/null\n+++ b/../out\n@@\n+x\n":            "outside the workspace",
+		"diff --git a/link b/link\nnew file mode 120000\n": "not supported",
+	} {
+		d.expectParts("patch", args{"diff": severalFiles + last}, "error: nothing was changed", want)
+		d.expect("glob", args{"pattern": "*"}, "changed\nfrom\ngone/deleted\n")
+		d.expectFile("changed", "old\n")
+	}
+	d.expect("patch", args{"diff": severalFiles}, "Changed changed\nAdded dir/added\nChanged also-added\nDeleted gone/deleted\nRenamed from to dir/to\n")
+	d.expect("ls", args{}, "also-added\nchanged\ndir/\n")
+	d.expectFile("dir/to", "moved\nand changed\n")
+	if diff := cmp.Diff([]string{"also-added", "changed", "dir/added", "dir/to", "from", "gone/deleted"}, d.ws.Changed()); diff != "" {
+		t.Error(diff)
+	}
+}
