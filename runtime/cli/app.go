@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"a3s-action/internal/redact"
+	"a3s-action/runtime/internal/config"
 	"a3s-action/runtime/protocol"
 )
 
@@ -78,6 +79,18 @@ func (a *app) stateDir() (string, error) {
 		return "", usageErrorf("there is no home folder to keep sessions in").Suggest("Set A3S_STATE_DIR.")
 	}
 	return filepath.Abs(filepath.Join(a.home(), ".a3s", "state"))
+}
+
+// loadConfig reads the config, with dir as the workspace, and has its secrets
+// redacted from now on.
+func (a *app) loadConfig(dir string) (*config.Config, error) {
+	settings, err := config.Load(config.Sources{File: a.configFile, Home: a.home(), Workspace: dir, Getenv: a.getenv})
+	if err != nil {
+		return nil, err
+	}
+	a.redactor.Add(settings.Secrets()...)
+	a.warn(settings.Warnings...)
+	return settings, nil
 }
 
 // folder returns the real path of the folder that a flag names.

@@ -40,7 +40,9 @@ func Main(ctx context.Context, args, environ []string, stdin io.Reader, stdout, 
 
 func newRootCommand(a *app) *cobra.Command {
 	root := newGroup("a3s", "A coding agent for terminals, editors and CI",
-		newGroup("code", "Run the coding agent and manage its sessions"),
+		newGroup("code", "Run the coding agent and manage its sessions",
+			newExecCommand(a), newSessionsCommand(a), newCheckPathsCommand(a)),
+		newDoctorCommand(a),
 		newVersionCommand(a),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -30,8 +32,10 @@ func (r reported) Error() string { return string(r.code) }
 // succeed prints a command's data: as JSON, or for a person through describe.
 func succeed[T any](a *app, cmd *cobra.Command, data *T, describe func(io.Writer)) error {
 	if a.output == formatHuman {
-		describe(a.stdout)
-		return nil
+		var description strings.Builder
+		describe(&description)
+		_, err := io.WriteString(a.stdout, text.StripControl(description.String()))
+		return err
 	}
 	return printDocument(a, protocol.Succeeded(commandName(cmd), data, a.warnings...))
 }
@@ -81,10 +85,16 @@ func (a *app) printError(failure *protocol.Error) {
 func (a *app) warn(warnings ...string) {
 	for _, warning := range warnings {
 		warning = a.redactor.String(warning)
-		a.warnings = append(a.warnings, warning)
+		a.keepWarning(warning)
 		if a.output == formatHuman {
 			a.printWarning(warning)
 		}
+	}
+}
+
+func (a *app) keepWarning(warning string) {
+	if !slices.Contains(a.warnings, warning) {
+		a.warnings = append(a.warnings, warning)
 	}
 }
 

@@ -28,22 +28,10 @@ func (a *Agent) warnOfBudget() error {
 func (a *Agent) account(req model.Request, reply model.Reply, answered bool) {
 	usage, estimate := reply.Usage, req.EstimateTokens()
 	if answered {
-		if usage.PromptTokens == 0 {
-			usage = a.estimateUsage(estimate, reply)
-		}
 		a.window.measured(estimate, usage.PromptTokens)
 		a.opts.Budget.tookTurn(estimate, usage)
 	}
 	a.charge(usage)
-}
-
-// estimateUsage stands in for a provider that reports none, so that the limits still bite.
-func (a *Agent) estimateUsage(prompt int, reply model.Reply) protocol.Usage {
-	if a.opts.Budget.Turns() == 0 {
-		a.warn("the provider reports no usage, so the token counts are estimates")
-	}
-	completion := reply.EstimateTokens()
-	return protocol.Usage{PromptTokens: prompt, CompletionTokens: completion, TotalTokens: prompt + completion}
 }
 
 func (a *Agent) charge(usage protocol.Usage) {

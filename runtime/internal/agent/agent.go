@@ -9,10 +9,8 @@ package agent
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"a3s-action/internal/redact"
@@ -84,12 +82,6 @@ func New(opts Options) *Agent {
 		a.prefix.Tools = append(a.prefix.Tools, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	return a
-}
-
-// Digest identifies the system prompt and the tools that the model is shown.
-func (a *Agent) Digest() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q", a.prefix.System, a.prefix.Tools))
-	return fmt.Sprintf("%x", sum[:8])
 }
 
 // Run adds run to the session, and takes turns until the model has answered.

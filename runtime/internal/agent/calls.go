@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"a3s-action/internal/text"
+	"a3s-action/runtime/internal/approval"
 	"a3s-action/runtime/internal/model"
 	"a3s-action/runtime/internal/policy"
 	"a3s-action/runtime/internal/tools"
@@ -24,9 +25,8 @@ const (
 	minResultBytes   = 1 << 10 // of each result, however small the window
 )
 
-// ErrDenied marks the error of a call that was not let run. A tool that has
-// rules of its own wraps it, to have its refusals counted.
-var ErrDenied = errors.New("denied")
+// errDenied marks the error of a call that was not let run.
+var errDenied = errors.New("denied")
 
 // A job is one call on its way to a result.
 type job struct {
@@ -96,13 +96,13 @@ func (a *Agent) authorize(ctx context.Context, j *job) (tools.Tool, bool) {
 			names = append(names, t.Name)
 		}
 		j.err = fmt.Errorf("%w: this run has no tool %q. Its tools are %s; if they can't do it, say so in your answer",
-			ErrDenied, text.OneLine(j.recorded.Name, 80), strings.Join(names, ", "))
+			errDenied, text.OneLine(j.recorded.Name, 80), strings.Join(names, ", "))
 		return tools.Tool{}, false
 	}
 	if verdict == policy.Ask {
 		var approved bool
 		if approved, j.fatal = a.opts.Ask(ctx, j.call); j.fatal != nil || !approved {
-			j.err = fmt.Errorf("%w: the user did not approve this change. Don't try it another way", ErrDenied)
+			j.err = fmt.Errorf("%w: the user did not approve this change. Don't try it another way", errDenied)
 			return tools.Tool{}, false
 		}
 	}
@@ -127,7 +127,7 @@ func (a *Agent) conclude(j *job, maxBytes int) model.Result {
 	case j.call.Name == outputTool:
 		a.outcome.Object, result.Text = json.RawMessage(validUTF8(j.output)), "Accepted."
 	}
-	if errors.Is(j.err, ErrDenied) {
+	if errors.Is(j.err, errDenied) || errors.Is(j.err, approval.ErrRefused) {
 		a.outcome.DeniedCalls++
 	}
 	result.Text = a.clean(result.Text)

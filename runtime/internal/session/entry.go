@@ -24,7 +24,7 @@ type Entry struct {
 	End        *End           `json:"end,omitempty"`
 }
 
-// A Run begins the first entry, and that of each resume.
+// A Run is the first entry of a session, and of each resume.
 type Run struct {
 	Version    int             `json:"version"`
 	Time       time.Time       `json:"time"`
@@ -32,10 +32,7 @@ type Run struct {
 	ToolPolicy protocol.Policy `json:"toolPolicy"`
 	Mode       protocol.Mode   `json:"mode"`
 	Model      string          `json:"model"`
-	// Binding names what the provider's opaque data is valid for. A run with
-	// another binding than the one before it leaves that data behind.
-	Binding string `json:"binding"`
-	Prompt  string `json:"prompt"`
+	Prompt     string          `json:"prompt"`
 }
 
 // An End closes a run that was not killed.

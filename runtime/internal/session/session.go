@@ -81,11 +81,6 @@ func (s *Session) append(entry Entry) error {
 func (s *Session) apply(entry Entry) {
 	switch {
 	case entry.Run != nil:
-		if len(s.runs) > 0 && s.runs[len(s.runs)-1].Binding != entry.Run.Binding {
-			for i := range s.messages {
-				s.messages[i].Opaque = nil
-			}
-		}
 		s.runs = append(s.runs, *entry.Run)
 		s.extend(model.Message{Role: model.User, Text: entry.Run.Prompt})
 	case entry.Message != nil:
