@@ -3,6 +3,7 @@ package provider
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -206,4 +207,19 @@ func TestAConversationMovesBetweenWires(t *testing.T) {
 	}
 	equal(t, "turns in the history", k.sent().Turn(), 5)
 	equal(t, "rejection", k.sent().Rejected, "")
+}
+
+func TestFailedAttemptsAreBilled(t *testing.T) {
+	failed := map[fake.Wire]string{
+		fake.Chat:      sse(`{"error":{"code":502,"message":"Oops."},"usage":{"prompt_tokens":100,"completion_tokens":1}}`),
+		fake.Responses: sse(`{"type":"response.failed","response":{"error":{"message":"Oops."},"usage":{"input_tokens":100,"output_tokens":1}}}`),
+		fake.Anthropic: sse(`{"type":"message_start","message":{"usage":{"input_tokens":100,"output_tokens":1}}}`),
+	}
+	onEachWire(t, func(t *testing.T, w fake.Wire) {
+		twice := repeat(2, raw(http.StatusOK, failed[w]))
+		k := begin(t, w, slices.Concat(twice, fake.Script(fake.Say("ok").Using(fake.Usage{Prompt: 100, Completion: 5})), twice, fake.Script(fake.QuotaSpent()))...)
+		equal(t, "usage of a success", k.turn().Usage, protocol.Usage{PromptTokens: 300, CompletionTokens: 7, TotalTokens: 307})
+		k.say("More.")
+		equal(t, "usage of a failure", k.fails(protocol.CodeProviderQuota).Usage, protocol.Usage{PromptTokens: 200, CompletionTokens: 2, TotalTokens: 202})
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	fake "a3s-action/internal/fakemodel"
 	"a3s-action/runtime/internal/config"
@@ -129,6 +130,15 @@ func (k *talk) fails(code protocol.Code, words ...string) model.Reply {
 func (k *talk) sent() fake.Request {
 	all := k.server.Requests()
 	return all[len(all)-1]
+}
+
+// next returns the body of the next request. It goes to a server that refuses
+// its key, since the scripted model takes no reasoning but its own.
+func (k *talk) next() gjson.Result {
+	k.Helper()
+	k.reconfigure(func(m *config.Model) { m.Key = "another-dummy-key" })
+	k.fails(protocol.CodeProviderAuth)
+	return gjson.ParseBytes(k.sent().Body)
 }
 
 func equal[T any](t testing.TB, what string, got, want T) {

@@ -3,16 +3,12 @@
 package chat
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"io"
-	"net/http"
 	"path"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
-	"github.com/tidwall/sjson"
 
 	"a3s-action/runtime/internal/model"
 	"a3s-action/runtime/internal/model/wire"
@@ -25,8 +21,7 @@ type Client struct{ wire.Endpoint }
 func (c Client) Turn(ctx context.Context, req model.Request, onText func(string)) (model.Reply, error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	amend := func(r *http.Request) error { return c.amend(r, req) }
-	resp, err := c.OpenAI(amend, func(sdk *openai.Client) error {
+	resp, err := c.OpenAI(c.fields(req), func(sdk *openai.Client) error {
 		_, err := sdk.CreateChatCompletionStream(ctx, c.request(req))
 		return err
 	})
@@ -37,7 +32,6 @@ func (c Client) Turn(ctx context.Context, req model.Request, onText func(string)
 	return read(resp, onText, hangUp)
 }
 
-// request returns all of the request but what amend adds.
 func (c Client) request(req model.Request) openai.ChatCompletionRequest {
 	out := openai.ChatCompletionRequest{
 		StreamOptions:   &openai.StreamOptions{IncludeUsage: true},
@@ -65,33 +59,15 @@ func (c Client) servesOpenAIModel() bool {
 	return c.Provider == "azure" || oSeries || strings.HasPrefix(name, "gpt-") && !strings.HasPrefix(name, "gpt-oss")
 }
 
-// amend adds what cannot pass through go-openai: messages, because its type for
-// them drops signatures and empty content, and the model, because it would
-// judge any gateway's model by OpenAI's rules.
-func (c Client) amend(r *http.Request, req model.Request) error {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return err
-	}
-	if body, err = sjson.SetBytes(body, "model", c.Model); err != nil {
-		return err
-	}
+// fields returns what cannot pass through go-openai: the messages, because its
+// type for them drops signatures and empty content, and the model, because it
+// would judge any gateway's model by OpenAI's rules.
+func (c Client) fields(req model.Request) []wire.Field {
+	fields := []wire.Field{{Path: "model", Value: c.Model}}
 	if c.Provider == "openrouter" && strings.Contains(c.Model, "anthropic/") {
-		if body, err = sjson.SetBytes(body, "cache_control.type", "ephemeral"); err != nil {
-			return err
-		}
+		fields = append(fields, wire.Field{Path: "cache_control.type", Value: "ephemeral"})
 	}
-	messages, err := json.Marshal(c.messages(req))
-	if err != nil {
-		return err
-	}
-	if body, err = sjson.SetRawBytes(body, "messages", messages); err != nil {
-		return err
-	}
-	r.ContentLength = int64(len(body))
-	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	r.Body, err = r.GetBody()
-	return err
+	return append(fields, wire.Field{Path: "messages", Value: c.messages(req)})
 }
 
 type message struct {

@@ -18,7 +18,9 @@ type Client struct{ wire.Endpoint }
 
 // Turn implements [model.Client].
 func (c Client) Turn(ctx context.Context, req model.Request, onText func(string)) (model.Reply, error) {
-	resp, err := c.OpenAI(nil, func(sdk *openai.Client) error {
+	// go-openai would scan the whole conversation a second time to encode it.
+	fields := []wire.Field{{Path: "input", Value: input(req.Messages)}}
+	resp, err := c.OpenAI(fields, func(sdk *openai.Client) error {
 		_, err := sdk.CreateResponseStream(ctx, c.request(req))
 		return err
 	})
@@ -33,7 +35,6 @@ func (c Client) request(req model.Request) openai.CreateResponseRequest {
 	out := openai.CreateResponseRequest{
 		Model:           c.Model,
 		Instructions:    req.System,
-		Input:           input(req.Messages),
 		MaxOutputTokens: req.MaxOutputTokens,
 		Store:           new(false),
 		// Requests that start alike should reach the same cache.

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sashabaranov/go-openai"
-
 	"a3s-action/internal/version"
 )
 
@@ -67,34 +65,4 @@ func stayOnHost(req *http.Request, via []*http.Request) error {
 		return nil
 	}
 	return &Fault{Kind: Misdirected, Message: fmt.Sprintf("a redirect to %s://%s%s was not followed", to.Scheme, to.Host, to.EscapedPath())}
-}
-
-// OpenAI lets create send one request with go-openai, and returns the response.
-// If amend is not nil, it is applied to the request just before that leaves.
-//
-// The library's own stream reader stays unused: it takes a cut stream for a
-// finished one, misses most errors in a stream, and gives up on keep-alives.
-func (e Endpoint) OpenAI(amend func(*http.Request) error, create func(*openai.Client) error) (*http.Response, error) {
-	doer := &recorder{endpoint: e, amend: amend}
-	config := openai.DefaultConfig(e.Key)
-	config.BaseURL, config.HTTPClient = e.BaseURL, doer
-	err := create(openai.NewClientWithConfig(config))
-	return doer.response, err
-}
-
-type recorder struct {
-	endpoint Endpoint
-	amend    func(*http.Request) error
-	response *http.Response
-}
-
-func (r *recorder) Do(req *http.Request) (resp *http.Response, err error) {
-	if r.amend != nil {
-		if err := r.amend(req); err != nil {
-			return nil, err
-		}
-	}
-	resp, err = r.endpoint.Do(req)
-	r.response = resp
-	return resp, err
 }

@@ -40,6 +40,8 @@ const (
 	Failing        // any other fault of the server's
 )
 
+const statusOverloaded = 529 // Anthropic's
+
 // errorPaths are the places where servers put an error: Gemini wraps it in an
 // array, and Responses in the response.
 const errorPaths = "error 0.error response.error choices.0.error"
@@ -102,7 +104,7 @@ func classify(status int, words string) Kind {
 		return BadKey
 	case status < 500 && says("`thinking` block", "invalid_encrypted_content", "thought signature", "of type 'reasoning'"):
 		return StaleReasoning
-	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable,
+	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable, status == statusOverloaded,
 		says("overloaded", "rate_limit", "slow_down"):
 		return Busy
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status > 200 && status < 400:
@@ -134,7 +136,7 @@ func retryAfter(header http.Header, detail gjson.Result) *time.Duration {
 var sizePatterns = sync.OnceValues(func() (tokens, window *regexp.Regexp) {
 	const number = ` ?\(?(\d{1,9})\b`
 	return regexp.MustCompile(`(?i)(?:resulted in|requested(?: about)?|request(?: has| contains)?|token count|too long:|context limit:)` + number),
-		regexp.MustCompile(`(?i)(?:length is|context size|tokens allowed|>|limit(?: of)?)` + number)
+		regexp.MustCompile(`(?i)(?:length is|context size|tokens allowed| >|limit(?: of)?)` + number)
 })
 
 // Sizes returns the request's and the window's size as an [Overflow] gives
