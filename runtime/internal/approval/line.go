@@ -10,8 +10,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxParsedBytes bounds the work on one line, whose scripts may nest.
-const maxParsedBytes = 4 << 20
+// maxWork bounds the bytes that are looked at for one line. Wrappers nest, and
+// each has the rest of the line read again.
+const maxWork = 2 << 20
+
+const definesFunction = "it defines a function"
 
 // A line is all that a command line would do.
 type line struct {
@@ -26,8 +29,7 @@ type line struct {
 	running     string   // the shell whose code is being read
 	documents   []string // here-documents and here-strings
 	readsScript bool     // whether a shell may run one of those
-	parsed      int      // bytes
-	unwrapped   int      // commands
+	work        int
 }
 
 // parseLine takes apart what the named shell would do with source.
@@ -42,6 +44,15 @@ func parseLine(shell, source string) *line {
 
 func (l *line) doubt(format string, args ...any) {
 	l.doubts = append(l.doubts, fmt.Sprintf(format, args...))
+}
+
+// afford reports whether so many more bytes may be looked at.
+func (l *line) afford(bytes int) bool {
+	if l.work <= maxWork && l.work+bytes > maxWork {
+		l.doubt("it nests too deeply")
+	}
+	l.work += bytes
+	return l.work <= maxWork
 }
 
 func (l *line) parse(shell, source string) {
@@ -61,8 +72,7 @@ func (l *line) parse(shell, source string) {
 }
 
 func (l *line) parseAs(lang syntax.LangVariant, source string) {
-	if l.parsed += len(source) + 1024; l.parsed > maxParsedBytes {
-		l.doubt("it nests too many scripts")
+	if !l.afford(len(source) + 1024) {
 		return
 	}
 	if ambiguous(source) {
@@ -76,7 +86,7 @@ func (l *line) parseAs(lang syntax.LangVariant, source string) {
 		}
 		syntax.Walk(stmt, func(n syntax.Node) bool {
 			l.visit(source, n)
-			return true
+			return l.afford(0)
 		})
 	}
 }
@@ -116,7 +126,7 @@ func (l *line) visit(source string, n syntax.Node) {
 	case *syntax.Redirect:
 		l.redirect(source, n)
 	case *syntax.FuncDecl:
-		l.effects = append(l.effects, "it defines a function")
+		l.effects = append(l.effects, definesFunction)
 	case *syntax.WhileClause, *syntax.ForClause:
 		l.loops = true
 	case *syntax.WordIter:

@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// maxWrapped bounds the commands that are taken out of one line's wrappers.
-const maxWrapped = 1024
-
 // A launcher is a program that runs the command in its last arguments.
 type launcher struct {
 	options  options
@@ -43,14 +40,13 @@ func findLauncher(name string) (launcher, bool) {
 
 // add records c and whatever it would run in turn.
 func (l *line) add(c command) {
+	if !l.afford(len(c.String()) + len(c)) {
+		return
+	}
 	name, args := program(c[0].text), c[1:]
 	if !c[0].known() {
 		l.doubt("the program that %s names is not known", quote(c[0].text))
 		l.commands = append(l.commands, c)
-		return
-	}
-	if l.unwrapped > maxWrapped {
-		l.doubt("it nests too many commands")
 		return
 	}
 	switch name {
@@ -96,7 +92,6 @@ func (l *line) plain(name string, c command) {
 
 // wrapper records a command that does nothing but run another.
 func (l *line) wrapper(c command) {
-	l.unwrapped++
 	if installed(c[0].text) == program(c[0].text) {
 		l.wrappers = append(l.wrappers, c)
 	} else {
@@ -123,7 +118,6 @@ func (l *line) launch(c command, by launcher) {
 	case len(rest) <= by.operands:
 		l.commands = append(l.commands, c)
 	case by.acts:
-		l.unwrapped++
 		l.commands = append(l.commands, c)
 		l.addWithVariables(rest[by.operands:])
 	default:
@@ -209,10 +203,11 @@ func (l *line) find(c command) {
 		if strings.HasSuffix(w.text, "dir") {
 			l.effects = append(l.effects, "it runs a command in other folders")
 		}
-		if l.unwrapped++; len(inner) > 0 && l.unwrapped <= maxWrapped {
+		if len(inner) > 0 {
 			l.add(filledIn(inner, "{}"))
-		} else {
-			l.doubt("what find would run is not known")
+		}
+		if !l.afford(0) {
+			return
 		}
 	}
 }
