@@ -1,5 +1,5 @@
-// Package fakerunner reads what a step hands a GitHub Actions runner, by the
-// runner's rules, for tests and the demo.
+// Package fakerunner stands in for a GitHub Actions runner in tests and the
+// demo: it sets a step up, and reads what the step wrote by the runner's rules.
 package fakerunner
 
 import (
