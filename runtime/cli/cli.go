@@ -42,6 +42,7 @@ func newRootCommand(a *app) *cobra.Command {
 	root := newGroup("a3s", "A coding agent for terminals, editors and CI",
 		newGroup("code", "Run the coding agent and manage its sessions",
 			newExecCommand(a), newSessionsCommand(a), newCheckPathsCommand(a)),
+		newMCPCommand(a),
 		newDoctorCommand(a),
 		newVersionCommand(a),
 	)

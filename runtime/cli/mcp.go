@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"a3s-action/runtime/internal/config"
+	"a3s-action/runtime/internal/mcpserver"
+	"a3s-action/runtime/internal/workspace"
+	"a3s-action/runtime/protocol"
+)
+
+// mcpFlags are the flags of "mcp" but for its numbers.
+type mcpFlags struct {
+	allow, ask, deny                 []string
+	autoApprove, riskSampling, debug bool
+}
+
+// A shellNumber is a flag that replaces a number of the config's shell block.
+type shellNumber struct {
+	name, usage string
+	set         func(s *config.Shell, n float64)
+}
+
+const maxShellNumber = 1_000_000
+
+var shellNumbers = []shellNumber{
+	{"risk-timeout-ms", "ask if the risk model takes more than `N` milliseconds",
+		func(s *config.Shell, n float64) { s.RiskTimeout = time.Duration(n * float64(time.Millisecond)) }},
+	{"output-memory-kib", "move a command's output to a file above `N` KiB; 0: at no size",
+		func(s *config.Shell, n float64) { s.OutputMemoryBytes = int(n * 1024) }},
+	{"output-spill-minutes", "move a command's output to a file after `N` minutes",
+		func(s *config.Shell, n float64) { s.OutputSpill = time.Duration(n * float64(time.Minute)) }},
+	{"output-purge-hours", "at start, delete output files older than `N` hours",
+		func(s *config.Shell, n float64) { s.OutputPurge = time.Duration(n * float64(time.Hour)) }},
+}
+
+func newMCPCommand(a *app) *cobra.Command {
+	var f mcpFlags
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the shell tools to an MCP client over stdio",
+		Long: `Serve the shell tools to an MCP client over stdio.
+
+A RULE is a command's leading words, or a /regular expression/. Rules add to
+those of the config's shell block; the other flags replace its settings.`,
+		Example: `  a3s --directory ~/project mcp --allow "go test" --ask "git push" --deny sudo`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.serveMCP(cmd.Context(), f, func(s *config.Shell) error { return f.override(cmd, s) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.allow, "allow", nil, "run what matches `RULE` unasked (repeatable)")
+	flags.StringArrayVar(&f.ask, "ask", nil, "always ask about what matches `RULE` (repeatable)")
+	flags.StringArrayVar(&f.deny, "deny", nil, "never run what matches `RULE` (repeatable)")
+	flags.BoolVar(&f.autoApprove, "auto-approve", false, "run what no rule resolves unasked (dangerous)")
+	flags.BoolVar(&f.riskSampling, "risk-sampling", false, "let the client's model judge what no rule resolves")
+	for _, number := range shellNumbers {
+		flags.Float64(number.name, 0, number.usage)
+	}
+	flags.BoolVar(&f.debug, "debug", false, "log the risk model's prompts and answers on stderr")
+	return cmd
+}
+
+// override applies the flags that were given to the config's settings.
+func (f mcpFlags) override(cmd *cobra.Command, s *config.Shell) error {
+	s.Allow, s.Ask, s.Deny = append(s.Allow, f.allow...), append(s.Ask, f.ask...), append(s.Deny, f.deny...)
+	if cmd.Flags().Changed("auto-approve") {
+		s.AutoApprove = f.autoApprove
+	}
+	for _, number := range shellNumbers {
+		n, err := cmd.Flags().GetFloat64(number.name)
+		if inRange := n >= 0 && n <= maxShellNumber; err != nil || !inRange {
+			return usageErrorf("--%s %v is out of range", number.name, n).Suggest("Give a number from 0 to %d.", maxShellNumber)
+		}
+		if cmd.Flags().Changed(number.name) {
+			number.set(s, n)
+		}
+	}
+	return nil
+}
+
+func (a *app) serveMCP(ctx context.Context, f mcpFlags, override func(*config.Shell) error) error {
+	a.output = formatHuman // stdout is the protocol's
+	dir, err := a.workspaceDir()
+	if err != nil {
+		return err
+	}
+	settings, err := a.loadConfig(dir)
+	if err != nil {
+		return err
+	}
+	if err := override(&settings.Shell); err != nil {
+		return err
+	}
+	assess, err := connectRiskModel(settings, func(protocol.Usage) error { return nil })
+	if err != nil && f.riskSampling {
+		a.warn(err.Error()) // the client's model will do
+	} else if err != nil {
+		return err
+	}
+	files, err := workspace.Open(dir, workspace.Options{Redactor: a.redactor})
+	if err != nil {
+		return err
+	}
+	defer files.Close()
+	manager, err := a.openShell(settings, dir, files, f.debug)
+	if err != nil {
+		return err
+	}
+	defer manager.Close()
+	if err := mcpserver.Serve(ctx, a.stdin, a.stdout, mcpserver.Options{Shell: manager, Assess: assess, Sampling: f.riskSampling}); err != nil {
+		return fmt.Errorf("the client's messages are not MCP: %w", err)
+	}
+	return nil
+}
