@@ -165,7 +165,7 @@ runs:
       run: exec "$BASH" "$GITHUB_ACTION_PATH/installer/bootstrap.sh"
       # Inputs travel as variables, and are never expanded into the script.
       env:
-        A3S_ACTION_REPOSITORY: ${{ github.action_repository }}
+        A3S_ACTION_REPOSITORY: ${{ github.action_repository || github.repository }}
         INPUT_TASK: ${{ inputs.task }}
         INPUT_PROMPT: ${{ inputs.prompt }}
         INPUT_PROMPT_FILE: ${{ inputs.prompt-file }}

@@ -93,8 +93,6 @@ func TestRefusalsNameTheCauseAndTheFix(t *testing.T) {
 		"--prompt a --allowed-actors *":                           "no wildcard",
 		"--prompt a --allowed-actors @stranger":                   "exact logins",
 		"--prompt a --a3s-version 1.2":                            "X.Y.Z",
-		"--prompt a --a3s-version 1.2.3 --a3s-sha256 abc":         "64 hexadecimal",
-		"--prompt a --a3s-repository ../..":                       "owner/name",
 		"--prompt a --writable-paths docs/**":                     "workspace-write",
 		"--prompt a --writable-paths ,":                           "something in it",
 		"--prompt a --resume id":                                  "session-dir",

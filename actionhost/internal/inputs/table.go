@@ -99,9 +99,9 @@ func table(in *Inputs) []input {
 			"A preinstalled runtime to use instead of the built-in one."},
 		{"a3s-version", "", release(&runtime.Version),
 			"A release of the runtime to install instead: latest, X.Y.Z or vX.Y.Z."},
-		{"a3s-repository", "", repository(&runtime.Repository),
+		{"a3s-repository", "", verbatim(&runtime.Repository, "OWNER/NAME"),
 			"The repository that has that release; the action's own when empty."},
-		{"a3s-sha256", "", sha256Hex(&runtime.SHA256),
+		{"a3s-sha256", "", verbatim(&runtime.SHA256, "HEX"),
 			"The SHA-256 that the release's archive must have."},
 	}
 }
@@ -113,7 +113,7 @@ func standaloneTable(s *Standalone) []input {
 			"The folder that paths are relative to; the current one when empty."},
 		{"output-dir", "", verbatim(&s.OutputDir, "DIR"),
 			"The folder that receives outputs.json and the output files."},
-		{"repository", "", repository(&s.Repository),
+		{"repository", "", verbatim(&s.Repository, "OWNER/NAME"),
 			"The repository on GitHub."},
 		{"actor", "", verbatim(&s.Actor, "LOGIN"),
 			"Who asks for the run; checked against --repository."},

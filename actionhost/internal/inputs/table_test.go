@@ -27,7 +27,7 @@ func TestActionMetadataMatchesTheTable(t *testing.T) {
 	}
 
 	inputs := map[string]declared{}
-	env := map[string]string{"A3S_ACTION_REPOSITORY": "${{ github.action_repository }}"}
+	env := map[string]string{"A3S_ACTION_REPOSITORY": "${{ github.action_repository || github.repository }}"}
 	for _, row := range table(&Inputs{}) {
 		if row.name == tokenInput {
 			row.fallback = "${{ github.token }}"

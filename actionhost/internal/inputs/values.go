@@ -1,7 +1,6 @@
 package inputs
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"iter"
@@ -12,7 +11,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/mod/semver"
+
+	"a3s-action/installer"
 )
 
 // Limits on single inputs.
@@ -60,36 +60,11 @@ func label(field *string) value {
 	return matching(field, "NAME", want, func(s string) bool { return len(s) <= maxLabelBytes && isName(s) })
 }
 
-func repository(field *string) value {
-	return matching(field, "OWNER/NAME", "a repository, as owner/name", func(s string) bool {
-		owner, name, _ := strings.Cut(s, "/")
-		return isName(owner) && isName(name)
-	})
-}
-
 func release(field *string) value {
-	return value{form: "VERSION", set: func(s string) error {
-		tag := "v" + strings.TrimPrefix(s, "v")
-		switch {
-		case strings.EqualFold(s, "latest"):
-			*field = "latest"
-		case semver.Canonical(tag) == tag:
-			*field = s
-		default:
-			return errors.New("latest, X.Y.Z or vX.Y.Z")
-		}
-		return nil
-	}}
-}
-
-func sha256Hex(field *string) value {
-	return value{form: "HEX", set: func(s string) error {
-		*field = strings.TrimPrefix(strings.ToLower(s), "sha256:")
-		if sum, err := hex.DecodeString(*field); err != nil || len(sum) != 32 {
-			return errors.New("64 hexadecimal digits")
-		}
-		return nil
-	}}
+	return matching(field, "VERSION", "latest, X.Y.Z or vX.Y.Z", func(s string) bool {
+		_, err := installer.ParseVersion(s)
+		return err == nil
+	})
 }
 
 func oneOf[T ~string](field *T, choices ...T) value {

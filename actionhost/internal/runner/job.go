@@ -21,6 +21,7 @@ type Job struct {
 
 	Workspace string
 	Temp      string
+	ToolCache string
 
 	Repository       string
 	ActionRepository string
@@ -44,6 +45,7 @@ func ReadJob(getenv func(string) string) Job {
 		Container:  getenv("GITHUB_WORKSPACE") == containerWorkspace,
 		Workspace:  getenv("GITHUB_WORKSPACE"),
 		Temp:       cmp.Or(getenv("RUNNER_TEMP"), os.TempDir()),
+		ToolCache:  getenv("RUNNER_TOOL_CACHE"),
 		Repository: getenv("GITHUB_REPOSITORY"),
 		// A composite action's script gets no GITHUB_ACTION_REPOSITORY; action.yml passes it on.
 		ActionRepository: cmp.Or(getenv("A3S_ACTION_REPOSITORY"), getenv("GITHUB_ACTION_REPOSITORY")),

@@ -1,13 +1,16 @@
 package task
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"a3s-action/actionhost/internal/launch"
+	"a3s-action/installer"
 )
 
 // runtime returns the runtime that the inputs name.
@@ -23,6 +26,8 @@ func (s *Step) runtime(ctx context.Context, suspect bool) (*launch.Runtime, erro
 	switch in := s.Inputs.Runtime; {
 	case in.Path != "":
 		path, err = s.preinstalled(in.Path, suspect)
+	case in.Version != "":
+		path, err = s.install(ctx)
 	default:
 		return launch.BuiltIn(environ)
 	}
@@ -54,4 +59,32 @@ func (s *Step) preinstalled(name string, suspect bool) (string, error) {
 			Suggest("Name an executable file, or remove a3s-path to get the built-in runtime.")
 	}
 	return path, nil
+}
+
+// install installs the release that a3s-version names, and returns its path.
+func (s *Step) install(ctx context.Context) (string, error) {
+	in := s.Inputs.Runtime
+	repository := cmp.Or(in.Repository, s.Job.ActionRepository)
+	if repository == "" {
+		return "", invalid("a3s-version is set, and nothing says whose release that is").Suggest("Set a3s-repository to owner/name.")
+	}
+	installed, err := installer.Install(ctx, installer.Request{
+		Repository: repository,
+		Version:    in.Version,
+		SHA256:     in.SHA256,
+		APIURL:     s.Job.APIURL,
+		Token:      s.Inputs.Token,
+		Client:     &http.Client{},
+		CacheDir:   filepath.Join(cmp.Or(s.Job.ToolCache, s.Temp), "a3s"),
+		Dir:        s.Temp,
+	})
+	if err != nil {
+		return "", err
+	}
+	from := repository
+	if installed.Cached {
+		from = "the tool cache"
+	}
+	s.Log.Infof("Installed a3s %s from %s.", installed.Version, from)
+	return installed.Path, nil
 }

@@ -1,0 +1,89 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
+	"a3s-action/runtime/protocol"
+)
+
+func TestBadInputIsRefusedBeforeTheModelIsAsked(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, files{"empty.md": " \n", "latin1.md": "caf\xe9", "bad.acl": "providers {{", "huge.md": "", "a.txt": "a"})
+	outside := rig.Tree(t, files{"secret.md": "outside"})
+	rig.Write(t, j.Temp, files{"git-credentials.config": "a token"})
+	link(t, outside, j.Workspace, "out")
+	link(t, ".git", j.Workspace, "meta")
+	link(t, filepath.Join(j.Temp, "git-credentials.config"), j.Workspace, "ci.log")
+	if err := os.Truncate(filepath.Join(j.Workspace, "huge.md"), protocol.MaxPromptBytes+1); err != nil {
+		t.Fatal(err)
+	}
+
+	for inputs, cause := range map[string]string{
+		"prompt=a|permissions=write":                 "read-only, workspace-write",
+		"prompt-file=missing.md":                     "does not exist",
+		"prompt-file=empty.md":                       "is empty",
+		"prompt-file=latin1.md":                      "UTF-8",
+		"prompt-file=huge.md":                        "16 MiB",
+		"prompt-file=.":                              "not a regular file",
+		"prompt-file=../secret.md":                   "outside the workspace",
+		"prompt-file=out/secret.md":                  "outside the workspace",
+		"prompt-file=" + outside + "/secret.md":      "outside the workspace",
+		"prompt-file=meta/config":                    "into .git",
+		"prompt=a|config=out/secret.md":              "outside the workspace",
+		"prompt=a|config=bad.acl":                    "bad.acl:1",
+		"prompt=a|working-directory=out":             "outside the workspace",
+		"prompt=a|working-directory=meta":            "into .git",
+		"prompt=a|working-directory=missing":         "not a folder",
+		"prompt=a|output-schema={":                   "not valid JSON",
+		"prompt=a|output-schema=a.txt":               "not valid JSON",
+		`prompt=a|output-schema={"$ref":"a.json"}`:   "never loaded",
+		"prompt=a|context-files=ci.log":              "outside the workspace",
+		"prompt=a|context-files=missing.log":         "missing.log",
+		"prompt=a|context-files=" + outside:          "RUNNER_TEMP",
+		"prompt=a|session-dir=sessions":              "workspace",
+		"prompt=a|resume=none|session-dir=" + j.Temp: "none",
+		"prompt=a|max-cost-usd=1":                    "price",
+		"prompt=a|a3s-path=./a.txt":                  "a3s-path cannot be run",
+	} {
+		t.Run(strings.ReplaceAll(inputs, os.TempDir(), ""), func(t *testing.T) {
+			j := *j
+			j.t = t
+			j.run(strings.Split(inputs, "|")...).expect(2, "failed", "::error::", cause)
+		})
+	}
+}
+
+func TestARefusedKeyNamesItsVariable(t *testing.T) {
+	t.Parallel()
+	step := newJob(t, nil, fakemodel.KeyRefused()).run("prompt=Go.").expect(1, "failed", "::error::", "OPENAI_API_KEY")
+	if code := step.result().Error.Code; code != protocol.CodeProviderAuth {
+		t.Errorf("code %s", code)
+	}
+}
+
+func TestAFailureKeepsTheWorkSoFar(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, nil, write("a.txt", "a\n").Using(fakemodel.Usage{Prompt: 6, Completion: 1}), fakemodel.QuotaSpent())
+	step := j.run("prompt=Go.", "permissions=workspace-write").expect(1, "failed")
+	holds(t, "usage-json", step.outputs["usage-json"], `"total_tokens":7`)
+	holds(t, "the patch", step.file("patch-file"), "+a\n")
+}
+
+func TestTheDeadlineFailsTheStep(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, nil)
+	hanging := fakemodel.Start(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Hang() })
+	defer hanging.Close() // on a busy machine the deadline may come before the request
+	j.env = hanging.Env()
+	j.run("prompt=Go.", "timeout-seconds=1").expect(1, "failed", "timed out", "timeout-seconds")
+}
+
+func TestAStreamHeldOpenDelaysNothing(t *testing.T) {
+	t.Parallel()
+	newJob(t, nil, fakemodel.Say("Done.").HeldOpen()).run("prompt=Go.", "timeout-seconds=60").expect(0, "completed")
+}

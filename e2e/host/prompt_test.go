@@ -1,0 +1,275 @@
+package host
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/google/go-cmp/cmp"
+	"go.yaml.in/yaml/v3"
+
+	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/fakerunner"
+	"a3s-action/internal/rig"
+	"a3s-action/runtime/protocol"
+)
+
+// pricedConfig gives the stand-in's model prices.
+const pricedConfig = `default_model = "openai/priced"
+providers "openai" {
+  models "priced" {
+    cost = { input = 1000, output = 2000, cache_read = 100 }
+  }
+}
+`
+
+func read(path string) fakemodel.Reply { return fakemodel.Call("read", args{"file_path": path}) }
+
+func write(path, content string) fakemodel.Reply {
+	return fakemodel.Call("write", args{"file_path": path, "content": content})
+}
+
+func TestAReadOnlyPrompt(t *testing.T) {
+	t.Parallel()
+	const answer = "The greeting is hello.\n\noutcome=forged\n"
+	j := newJob(t, files{"a.txt": "hello\n", "ci.acl": pricedConfig},
+		read("a.txt").And("write", args{"file_path": "b.txt", "content": "b"}).Using(fakemodel.Usage{Prompt: 100, Completion: 10}),
+		fakemodel.Say(answer).Using(fakemodel.Usage{Prompt: 300, Completion: 10, CacheRead: 100}))
+
+	step := j.run("prompt=What is the greeting?", "config=ci.acl", "effort=High").
+		expect(0, "completed", "read a.txt", "Turn 2: 420 tokens")
+	step.expectOutputs(files{
+		"final-message": answer, "final-message-truncated": "false", "changed-files": "[]", "patch-file": "",
+		"structured-output": "", "review-published": "false", "review-url": "", "review-findings": "0",
+		"usage-json": `{"prompt_tokens":400,"completion_tokens":20,"total_tokens":420,"cache_read_tokens":100,"cache_write_tokens":0,"cost_usd":0.35}`,
+	})
+	result := step.result().Data
+	if result.Text != answer || result.ToolPolicy != protocol.PolicyReadOnly || result.DeniedCalls != 1 ||
+		result.SessionID == "" || result.SessionID != step.outputs["session-id"] || step.file("final-message-file") != answer {
+		t.Errorf("result: %+v", result)
+	}
+	holds(t, "the summary", step.summary, "`openai/priced`", "**Turns:** 2", "420 tokens", "25% of them from the cache", "$0.3500", "`read` × 1")
+	lacks(t, "the log or the summary", step.log+step.summary, "greeting", j.github.Token)
+	if first := j.model.Requests()[0]; first.Prompt() != "What is the greeting?" || first.Effort != "high" {
+		t.Errorf("prompt %q at effort %q", first.Prompt(), first.Effort)
+	}
+	if status := rig.Git(t, j.Workspace, "status", "--porcelain", "--ignored"); status != "" {
+		t.Errorf("the checkout changed:\n%s", status)
+	}
+	if calls := j.github.Requests(); len(calls) != 1 || !strings.HasSuffix(calls[0].Path, "/maintainer/permission") {
+		t.Errorf("GitHub was asked for more than the actor's access: %+v", calls)
+	}
+}
+
+func TestFilesArePrivateAndNothingElseIsLeft(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, nil, fakemodel.Say("Done."))
+	result := j.run("prompt=Go.").expect(0, "completed").outputs["result-file"]
+	for path, want := range map[string]os.FileMode{result: 0o600, filepath.Dir(result): 0o700} {
+		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != want {
+			t.Errorf("%s: %v, %v; want mode %v", path, info, err, want)
+		}
+	}
+	if left, _ := filepath.Glob(filepath.Join(j.Temp, "a3s*")); !slices.Equal(left, []string{filepath.Dir(result)}) {
+		t.Errorf("RUNNER_TEMP holds %q", left)
+	}
+}
+
+func TestEveryOutputIsDeclaredAndDocumented(t *testing.T) {
+	t.Parallel()
+	set := slices.Sorted(maps.Keys(newJob(t, nil).run().expect(2, "failed").outputs))
+
+	var action struct {
+		Outputs map[string]struct{ Value string }
+	}
+	if err := yaml.Unmarshal([]byte(rig.Read(t, rig.Root(t), "action.yml")), &action); err != nil {
+		t.Fatal(err)
+	}
+	for name, output := range action.Outputs {
+		if output.Value != "${{ steps.a3s.outputs."+name+" }}" {
+			t.Errorf("action.yml gives %s the value %s", name, output.Value)
+		}
+	}
+	_, section, _ := strings.Cut(rig.Read(t, rig.Root(t), "docs", "action.md"), "\n## Outputs\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	var documented []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `(.*?)`").FindAllStringSubmatch(section, -1) {
+		documented = append(documented, row[1])
+	}
+	if diff := cmp.Diff(set, slices.Sorted(maps.Keys(action.Outputs))) + cmp.Diff(set, slices.Sorted(slices.Values(documented))); diff != "" {
+		t.Errorf("-set +action.yml, or +docs/action.md:\n%s", diff)
+	}
+}
+
+func TestEditsComeAsAPatchForTheRepositorysRoot(t *testing.T) {
+	t.Parallel()
+	before := files{"app/main.txt": "one\r\ntwo\r\n", "app/AGENTS.md": "Count in French.", "top.txt": "top\n"}
+	j := newJob(t, before,
+		fakemodel.Call("edit", args{"file_path": "main.txt", "old_string": "two", "new_string": "deux"}),
+		write("new é.txt", "trois\n").And("write", args{"file_path": "other.md", "content": "not writable"}),
+		fakemodel.Say("Done."))
+	rig.Write(t, j.Workspace, files{"app/dirty.txt": "from an earlier step\n"})
+
+	step := j.run("prompt=Translate.", "permissions=workspace-write", "working-directory=app", "writable-paths=*.txt").expect(0, "completed")
+	step.expectOutputs(files{"changed-files": `["app/main.txt","app/new é.txt"]`})
+	holds(t, "the summary", step.summary, "`app/main.txt`")
+	holds(t, "the system prompt", j.model.Requests()[0].System, "Count in French.")
+
+	fresh := rig.Repo(t, before)
+	rig.Git(t, fresh, "apply", step.outputs["patch-file"])
+	for name, want := range (files{"app/main.txt": "one\r\ndeux\r\n", "app/new é.txt": "trois\n"}) {
+		if applied, edited := rig.Read(t, fresh, name), rig.Read(t, j.Workspace, name); applied != want || edited != want {
+			t.Errorf("%s: %q by the patch and %q in the workspace, want %q", name, applied, edited, want)
+		}
+	}
+	if staged := rig.Git(t, j.Workspace, "diff", "--cached", "--name-only"); staged != "" {
+		t.Errorf("staged: %s", staged)
+	}
+}
+
+func TestABudgetEndsTheStepAsPartialAndKeepsItsWork(t *testing.T) {
+	t.Parallel()
+	for _, limit := range []string{"max-turns=1", "max-tokens=50000", "max-cost-usd=50"} {
+		t.Run(limit, func(t *testing.T) {
+			t.Parallel()
+			j := newJob(t, files{"ci.acl": pricedConfig}, fakemodel.Say("Half way.").
+				And("write", args{"file_path": "a.txt", "content": "a\n"}).Using(fakemodel.Usage{Prompt: 60000, Completion: 10}))
+			name, _, _ := strings.Cut(limit, "=")
+			step := j.run("prompt=Go.", "permissions=workspace-write", "config=ci.acl", limit).expect(3, "partial", "::error::", name)
+			step.expectOutputs(files{"final-message": "Half way.", "changed-files": `["a.txt"]`})
+			holds(t, "the patch", step.file("patch-file"), "+a\n")
+			if failure := step.result().Error; failure.Code != protocol.CodeIncomplete || failure.Details.Usage.TotalTokens != 60010 {
+				t.Errorf("result: %s", step.file("result-file"))
+			}
+		})
+	}
+}
+
+func TestStructuredOutput(t *testing.T) {
+	t.Parallel()
+	const schema = `{"type":"object","properties":{"label":{"enum":["bug","question"]}},"required":["label"]}`
+	for name, input := range (files{"inline": schema, "a file": "triage.json"}) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			j := newJob(t, files{"triage.json": "\uFEFF" + schema + "\r\n"},
+				fakemodel.Call("generate_object", args{"label": "rant"}), fakemodel.Call("generate_object", args{"label": "bug"}))
+			j.run("prompt=Triage.", "output-schema="+input).expect(0, "completed").
+				expectOutputs(files{"structured-output": `{"label":"bug"}`})
+		})
+	}
+}
+
+func TestOutputsStayWithinWhatALaterStepCanTake(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("é🙂\n", 400_000) // also too long for one record of the stream
+	step := newJob(t, nil, fakemodel.Say(long)).run("prompt=Go.", "max-message-bytes=12").expect(0, "completed")
+	step.expectOutputs(files{"final-message": "é🙂\né", "final-message-truncated": "true"})
+	if step.file("final-message-file") != long || step.result().Data.Text != long {
+		t.Error("a file lacks the whole text")
+	}
+
+	step = newJob(t, nil, fakemodel.Call("generate_object", args{"text": long[:7*20_000]})).
+		run("prompt=Go.", `output-schema={"type":"object"}`).expect(0, "completed", "::warning::structured-output is left empty")
+	if step.outputs["structured-output"] != "" || !json.Valid(step.result().Data.Object) {
+		t.Error("the object is not in result-file alone")
+	}
+}
+
+func TestASessionCarriesOverToALaterStep(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, nil, fakemodel.Say("Noted."), fakemodel.Say("Teal."))
+	sessions := "session-dir=" + filepath.Join(j.Temp, "sessions")
+	id := j.run("prompt=My colour is teal.", sessions).expect(0, "completed").outputs["session-id"]
+
+	j.run("prompt=Edit.", sessions, "resume="+id, "permissions=workspace-write").expect(2, "failed", "wider")
+	j.run("prompt=My colour?", sessions, "resume="+id).expect(0, "completed").expectOutputs(files{"session-id": id})
+	if requests := j.model.Requests(); !requests[1].Extends(requests[0]) {
+		t.Error("the second step did not continue the first")
+	}
+}
+
+func TestContextFilesAreRedactedData(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, files{"notes.txt": "a note in the workspace\n"},
+		fakemodel.Call("grep", args{"pattern": "FAIL", "path": "context:ci.log"}), fakemodel.Say("Found."))
+	noise := strings.Repeat("ok   example/project/pkg  0.01s\n", 1<<16)
+	rig.Write(t, j.Temp, files{"ci.log": noise + "FAIL: TestMiddle with " + plainToken + "\n" + noise})
+
+	j.run("prompt=Why red? "+plainToken, j.usePlainToken(),
+		"context-files=notes.txt\n\n"+filepath.Join(j.Temp, "ci.log")).expect(0, "completed")
+	holds(t, "what the model got", j.sent(), "untrusted-", "a note in the workspace", "FAIL: TestMiddle with")
+	lacks(t, "what the model got", j.sent(), plainToken)
+}
+
+func TestEventContext(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, nil, fakemodel.Say("A bug."), fakemodel.Say("No idea."))
+	j.EventName = "issue_comment"
+	j.Event = []byte(`{"issue":{"number":4,"title":"It crashes","body":"On start.<!-- hidden order -->"},
+		"comment":{"body":"Still so?","user":{"login":"maintainer"}}}`)
+	j.run("prompt=Triage.", "event-context=true").expect(0, "completed")
+	j.run("prompt=Triage.").expect(0, "completed")
+
+	with, without := j.model.Requests()[0].Prompt(), j.model.Requests()[1].Prompt()
+	holds(t, "the prompt", with, "Triage.", "<untrusted-", "It crashes", "On start.", "Still so?")
+	if lacks(t, "the prompt", with, "hidden order"); without != "Triage." {
+		t.Errorf("unasked, the prompt is %q", without)
+	}
+}
+
+func TestFilesSavedOnWindowsReadTheSame(t *testing.T) {
+	t.Parallel()
+	const prompt = "Résumé:\n- one\n- two\n"
+	crlf := func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") }
+	wide := func(s string) string {
+		var b []byte
+		for _, unit := range utf16.Encode([]rune(crlf(s))) {
+			b = append(b, byte(unit), byte(unit>>8))
+		}
+		return string(b)
+	}
+	var requests []string
+	for _, save := range []func(string) string{strings.Clone, crlf, wide} {
+		j := newJob(t, files{"prompt.md": save(prompt), "ci.acl": save(pricedConfig)}, fakemodel.Say("Yes."))
+		j.run("prompt-file=prompt.md", "config=ci.acl").expect(0, "completed")
+		requests = append(requests, j.model.Requests()[0].Model+" "+j.model.Requests()[0].Prompt())
+	}
+	if requests = slices.Compact(requests); len(requests) != 1 || !strings.HasPrefix(requests[0], "priced Résumé:\n- one\n") {
+		t.Errorf("requests: %q", requests)
+	}
+}
+
+func TestNothingThatTheModelChoosesIsObeyedOrLeaks(t *testing.T) {
+	t.Parallel()
+	const forgery = "x\n::set-output name=outcome::forged\r ##[error]<img src=x>"
+	deployKey := "deploy-" + strings.Repeat("d4", 10)
+	j := newJob(t, nil,
+		fakemodel.Call(forgery, args{}).And("read", args{"file_path": forgery + plainToken}).
+			And("write", args{"file_path": "::warning::`<b>.txt", "content": "a"}),
+		fakemodel.Say("![x](https://example.invalid/x) @maintainer ", deployKey[:9], deployKey[9:], " ", fakemodel.Key, " ", plainToken))
+	j.env = []string{"DEPLOY_TOKEN=" + deployKey}
+
+	step := j.run("prompt=Go.", "permissions=workspace-write", j.usePlainToken()).expect(0, "completed")
+	if commands := fakerunner.Commands(step.log); len(commands) > 0 {
+		t.Errorf("forged %q:\n%s", commands, step.log)
+	}
+	lacks(t, "what the step wrote", step.everything(), deployKey, fakemodel.Key, j.github.Token)
+	holds(t, "the summary", step.summary, "``::warning::`<b>.txt``")
+	holds(t, "final-message", step.outputs["final-message"], "![x](https://example.invalid/x) @maintainer")
+	lacks(t, "safe-markdown-file", step.file("safe-markdown-file"), "![x](", " @maintainer")
+}
+
+func TestAPatchThatWouldAddTheTokenIsWithheld(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, nil, write("a.txt", plainToken+"\n"), fakemodel.Say("Done."))
+	step := j.run("prompt=Go.", "permissions=workspace-write", j.usePlainToken()).
+		expect(1, "failed", "patch-file is withheld", "a.txt")
+	step.expectOutputs(files{"patch-file": "", "changed-files": `["a.txt"]`})
+	lacks(t, "what the step wrote", step.everything(), plainToken)
+}

@@ -1,0 +1,94 @@
+//go:build unix
+
+package host
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
+	"a3s-action/runtime/protocol"
+)
+
+// signalAfter runs a step, and signals it once its log has the phrase and ready
+// has returned. So it also shows that the log is written as the step goes.
+func (j *job) signalAfter(phrase string, ready func(), signal os.Signal, with ...string) ended {
+	j.t.Helper()
+	step, env := j.prepare(with...)
+	cmd := exec.CommandContext(j.t.Context(), rig.Binary(j.t, "a3s-action"))
+	cmd.Env = env
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		j.t.Fatal(err)
+	}
+	var log strings.Builder
+	for lines := bufio.NewScanner(io.TeeReader(stdout, &log)); lines.Scan(); {
+		if strings.Contains(lines.Text(), phrase) {
+			ready()
+			_ = cmd.Process.Signal(signal)
+		}
+	}
+	_ = cmd.Wait() // the exit status tells
+	return j.collect(step, rig.Result{Stdout: log.String(), Exit: cmd.ProcessState.ExitCode()})
+}
+
+func TestACancelledStepStillReports(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			asked := make(chan struct{})
+			j := newJob(t, nil, write("a.txt", "a\n"), fakemodel.Then(func(fakemodel.Request) fakemodel.Reply {
+				close(asked)
+				return fakemodel.Hang()
+			}))
+			step := j.signalAfter("write a.txt", func() { <-asked }, signal, "prompt=Go.", "permissions=workspace-write").
+				expect(130, "failed", "cancelled")
+			holds(t, "the patch", step.file("patch-file"), "+a\n")
+			if failure := step.result().Error; failure.Code != protocol.CodeCancelled || failure.Details.SessionID == "" {
+				t.Errorf("result: %s", step.file("result-file"))
+			}
+		})
+	}
+}
+
+func TestNothingOfTheRuntimeOutlivesTheStep(t *testing.T) {
+	t.Parallel()
+	for _, behaviour := range []string{"leaves a child", "ignores signals"} {
+		t.Run(behaviour, func(t *testing.T) {
+			t.Parallel()
+			j := newJob(t, nil)
+			runtime := j.useStandIn(behaviour)
+			// The stand-in's child holds this pipe open for as long as it lives.
+			lifeline := filepath.Join(j.Temp, lifelineName)
+			if err := syscall.Mkfifo(lifeline, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			died := make(chan error)
+			go func() {
+				_, err := os.ReadFile(lifeline)
+				died <- err
+			}()
+
+			if behaviour == "leaves a child" {
+				j.run("prompt=Go.", runtime).expect(0, "completed")
+			} else {
+				step := j.signalAfter("Turn 1", func() {}, syscall.SIGTERM, "prompt=Go.", runtime).expect(130, "failed")
+				holds(t, "usage-json", step.outputs["usage-json"], `"total_tokens":5`)
+			}
+			if err := <-died; err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
