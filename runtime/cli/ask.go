@@ -58,5 +58,3 @@ func markLines(mark, s string) string {
 	}
 	return marked.String()
 }
-
-func concealSecretInput(_, arguments string) string { return arguments }

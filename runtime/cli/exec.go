@@ -29,6 +29,7 @@ type execFlags struct {
 	mode     protocol.Mode
 	writable []string
 	sandbox  sandboxMode
+	debug    bool
 }
 
 func newExecCommand(a *app) *cobra.Command {
@@ -67,6 +68,7 @@ Tool policies:
 	flags.Float64Var(&f.limits.CostUSD, "max-cost-usd", 0, "stop at `X` dollars; needs the model's prices in the config")
 	flags.StringVar(&f.schemaFile, "output-schema", "", "answer with an object that matches the JSON Schema in `FILE`")
 	flags.StringVar(&f.patchFile, "patch-file", "", "write the file tools' changes to `FILE`, for git apply")
+	flags.BoolVar(&f.debug, "debug", false, debugUsage)
 	return cmd
 }
 

@@ -63,7 +63,7 @@ those of the config's shell block; the other flags replace its settings.`,
 	for _, number := range shellNumbers {
 		flags.Float64(number.name, 0, number.usage)
 	}
-	flags.BoolVar(&f.debug, "debug", false, "log the risk model's prompts and answers on stderr")
+	flags.BoolVar(&f.debug, "debug", false, debugUsage)
 	return cmd
 }
 

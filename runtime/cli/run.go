@@ -15,6 +15,7 @@ import (
 	"a3s-action/runtime/internal/provider"
 	"a3s-action/runtime/internal/sandbox"
 	"a3s-action/runtime/internal/session"
+	"a3s-action/runtime/internal/shell"
 	"a3s-action/runtime/internal/tools"
 	"a3s-action/runtime/internal/workspace"
 	"a3s-action/runtime/protocol"
@@ -57,6 +58,7 @@ func (r *run) prepare(ctx context.Context, args []string) error {
 		func() error { return r.readPrompt(ctx, args) },
 		r.attachContext,
 		r.loadTools,
+		r.loadShellTools,
 		r.writeSystemPrompt,
 		r.createSession,
 		r.createPatchFile,
@@ -163,7 +165,7 @@ func (r *run) perform(ctx context.Context) (*protocol.Result, error) {
 	loop := agent.New(agent.Options{
 		Client: client, Effort: strings.ToLower(strings.TrimSpace(r.flags.effort)), Window: r.model.Limit.Context, Budget: r.budget,
 		System: r.system, Tools: r.tools, Output: r.output, Policy: r.policy, Ask: r.askToWrite,
-		Session: r.session, Redactor: r.redactor, Conceal: concealSecretInput, OnEvent: r.progress.event,
+		Session: r.session, Redactor: r.redactor, Conceal: shell.Conceal, OnEvent: r.progress.event,
 	})
 	outcome, err := loop.Run(ctx, session.Run{
 		Workspace: r.dir, ToolPolicy: r.policy.Name(), Mode: r.policy.Mode(),

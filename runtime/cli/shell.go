@@ -14,6 +14,31 @@ import (
 	"a3s-action/runtime/protocol"
 )
 
+const debugUsage = "log the shell's risk model on stderr"
+
+// loadShellTools adds the shell tools, if the policy has them. Their commands
+// end with the run.
+func (r *run) loadShellTools() error {
+	if !r.policy.Executes() {
+		return nil
+	}
+	assess, err := connectRiskModel(r.config, r.budget.Spend)
+	if err != nil {
+		return err
+	}
+	manager, err := r.openShell(r.config, r.dir, r.workspace, r.flags.debug)
+	if err != nil {
+		return err
+	}
+	r.closers = append(r.closers, manager.Close)
+	judges := approval.Judges{Assess: assess}
+	if !r.nonInteractive {
+		judges.Ask = askOnTerminal
+	}
+	r.tools = append(r.tools, manager.Tools(shell.Caller{Judges: judges})...)
+	return nil
+}
+
 // openShell returns the manager behind the shell tools of the workspace in dir.
 // Closing it ends every command.
 func (a *app) openShell(settings *config.Config, dir string, files approval.Files, debug bool) (*shell.Manager, error) {
