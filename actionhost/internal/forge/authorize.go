@@ -50,12 +50,12 @@ func admit(ctx context.Context, c *Client, allowed []string, login, did string) 
 
 // Listed reports whether login is one of logins, in any letter case.
 func Listed(logins []string, login string) bool {
-	return slices.ContainsFunc(logins, func(l string) bool { return sameLogin(l, login) })
+	return slices.ContainsFunc(logins, func(l string) bool { return sameName(l, login) })
 }
 
-// sameLogin folds ASCII only: Unicode's folding takes the Kelvin sign for a K,
+// sameName folds ASCII only: Unicode's folding takes the Kelvin sign for a K,
 // and only such a pair differs in length.
-func sameLogin(a, b string) bool {
+func sameName(a, b string) bool {
 	return a != "" && len(a) == len(b) && strings.EqualFold(a, b)
 }
 

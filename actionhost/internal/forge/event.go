@@ -112,13 +112,14 @@ type runPayload struct {
 
 func (r repoPayload) is(repository string) bool {
 	if r.FullName != "" {
-		return sameLogin(r.FullName, repository)
+		return sameName(r.FullName, repository)
 	}
-	return repository != "" && strings.HasSuffix(strings.ToLower(r.URL), "/repos/"+strings.ToLower(repository))
+	_, name, _ := strings.Cut(r.URL, "/repos/")
+	return sameName(name, repository)
 }
 
 func (p payload) event(name, repository string) Event {
-	e := Event{Name: name, Action: p.Action, DefaultBranch: p.Repository.DefaultBranch}
+	e := Event{Name: name, Action: p.Action, DefaultBranch: p.Repository.DefaultBranch, Foreign: p.foreign(name, repository)}
 	if r := cmp.Or(p.Comment, p.Review); r != nil {
 		e.Comment, e.CommentAuthor, e.CommentPath, e.CommentLine = r.Body, r.User.Login, r.Path, r.Line
 	}
@@ -127,7 +128,6 @@ func (p payload) event(name, repository string) Event {
 		pr := p.PullRequest
 		e.about(pr.topic)
 		e.PullRequest, e.HeadSHA, e.BaseSHA = pr.Number, pr.Head.SHA, pr.Base.SHA
-		e.Foreign = !pr.Head.Repo.is(repository)
 	case p.Issue != nil:
 		e.about(p.Issue.topic)
 		if p.Issue.PullRequest != nil {
@@ -137,17 +137,27 @@ func (p payload) event(name, repository string) Event {
 		e.Title, e.HeadSHA = run.DisplayTitle, run.HeadSHA
 		e.PullRequest = run.pullRequest(repository)
 		e.Number = e.PullRequest
-		e.Foreign = p.WorkflowRun != nil && !run.HeadRepository.is(repository)
 	case p.Discussion != nil:
 		e.about(*p.Discussion)
 	case p.Release != nil:
 		e.Title, e.Body = p.Release.Name, p.Release.Body
 	case p.HeadCommit != nil:
 		e.Title, e.Body, _ = strings.Cut(p.HeadCommit.Message, "\n")
-	default: // an event that should have had a head, and so proves none
-		e.Foreign = name == "workflow_run" || strings.HasPrefix(name, "pull_request")
 	}
 	return e
+}
+
+func (p payload) foreign(name, repository string) bool {
+	switch {
+	case p.WorkflowRun != nil:
+		return !p.WorkflowRun.HeadRepository.is(repository)
+	case name == "workflow_run":
+		return true
+	case p.PullRequest != nil:
+		return !p.PullRequest.Head.Repo.is(repository)
+	default:
+		return strings.HasPrefix(name, "pull_request")
+	}
 }
 
 func (e *Event) about(t topic) { e.Number, e.Title, e.Body = t.Number, t.Title, t.Body }

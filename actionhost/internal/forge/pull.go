@@ -92,7 +92,7 @@ func (c *Client) PullRequest(ctx context.Context, number int) (PullRequest, erro
 		BaseSHA:      pr.Base.GetSHA(),
 		HeadRef:      pr.Head.GetRef(),
 		BaseRef:      pr.Base.GetRef(),
-		Foreign:      !sameLogin(pr.Head.GetRepo().GetFullName(), c.Repository()), // a deleted fork has no name
+		Foreign:      !sameName(pr.Head.GetRepo().GetFullName(), c.Repository()), // a deleted fork has no name
 		ChangedFiles: pr.GetChangedFiles(),
 	}, nil
 }

@@ -60,7 +60,7 @@ func (c *Client) Reviews(ctx context.Context, number int) ([]Review, error) {
 		if err != nil {
 			return nil, err
 		}
-		reviews = append(reviews, newReview(r, sameLogin(r.GetUser().GetLogin(), self)))
+		reviews = append(reviews, newReview(r, sameName(r.GetUser().GetLogin(), self)))
 	}
 	return reviews, nil
 }

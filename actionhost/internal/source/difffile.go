@@ -25,7 +25,7 @@ func ReadDiff(name string) ([]forge.File, error) {
 	if err != nil {
 		return nil, invalid("diff-file: %v", err).Suggest(fix, text.Size(limit))
 	}
-	if strings.HasPrefix(patch, "\x1b[") {
+	if startsALine(patch, "\x1b[") { // no line of a plain diff can
 		patch = text.StripControl(patch)
 	}
 	files, err := parseDiff(patch)
@@ -60,8 +60,10 @@ func parseDiff(patch string) ([]forge.File, error) {
 		}
 		f.Path = path.Clean(f.Path)
 		switch i, again := seen[f.Path]; {
-		case f.Path == "." || !fs.ValidPath(strings.ToValidUTF8(f.Path, "?")):
+		case !isInside(f.Path):
 			return nil, fmt.Errorf("%q is not a path inside the repository", f.Path)
+		case f.PreviousPath != "" && !isInside(f.PreviousPath):
+			return nil, fmt.Errorf("%q is not a path inside the repository", f.PreviousPath)
 		case !again:
 			seen[f.Path] = len(files)
 			files = append(files, f)
@@ -73,6 +75,10 @@ func parseDiff(patch string) ([]forge.File, error) {
 		}
 	}
 	return files, nil
+}
+
+func isInside(name string) bool {
+	return name != "." && fs.ValidPath(strings.ToValidUTF8(name, "?")) // git's names need not be UTF-8
 }
 
 func startsALine(s, prefix string) bool {

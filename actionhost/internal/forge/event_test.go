@@ -1,0 +1,139 @@
+package forge
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"a3s-action/internal/fakegithub"
+	"a3s-action/internal/rig"
+)
+
+func readEvent(t *testing.T, name, payload string) (Event, error) {
+	t.Helper()
+	return ReadEvent(name, filepath.Join(rig.Tree(t, map[string]string{"event.json": payload}), "event.json"), "Example/Project")
+}
+
+const (
+	ours       = `{"full_name":"example/project"}`
+	theirs     = `{"full_name":"stranger/project"}`
+	intoOurs   = `"base":{"repo":{"url":"https://api.example/repos/example/project"}}`
+	intoTheirs = `"base":{"repo":{"url":"https://api.example/repos/stranger/project"}}`
+)
+
+var eventTests = []struct {
+	name, payload string
+	want          Event
+}{
+	{
+		"pull_request",
+		`{"action":"opened","pull_request":{"number":7,"title":"T","body":null,"head":{"sha":"h","repo":` + ours + `},"base":{"sha":"b"}}}`,
+		Event{Action: "opened", Number: 7, PullRequest: 7, Title: "T", HeadSHA: "h", BaseSHA: "b"},
+	},
+	{"pull_request_target", `{"pull_request":{"number":7,"head":{"repo":` + theirs + `}}}`, Event{Number: 7, PullRequest: 7, Foreign: true}},
+	{"pull_request", `{"pull_request":{"number":7,"head":{"repo":null}}}`, Event{Number: 7, PullRequest: 7, Foreign: true}},
+	{"pull_request_target", `{}`, Event{Foreign: true}},
+	{
+		"pull_request_review_comment",
+		`{"pull_request":{"number":7,"head":{"repo":` + ours + `}},"comment":{"body":"C","path":"a.go","line":3,"user":{"login":"u"}}}`,
+		Event{Number: 7, PullRequest: 7, Comment: "C", CommentAuthor: "u", CommentPath: "a.go", CommentLine: 3},
+	},
+	{
+		"pull_request_review",
+		`{"pull_request":{"number":7,"head":{"repo":` + ours + `}},"review":{"body":"R","user":null}}`,
+		Event{Number: 7, PullRequest: 7, Comment: "R"},
+	},
+	{"issue_comment", `{"issue":{"number":7,"pull_request":{"url":"u"}},"comment":{"body":"C"}}`, Event{Number: 7, PullRequest: 7, Comment: "C"}},
+	{"issue_comment", `{"issue":{"number":7,"title":"T","body":"B"},"comment":{"body":"C"}}`, Event{Number: 7, Title: "T", Body: "B", Comment: "C"}},
+	{"discussion_comment", `{"discussion":{"number":2,"title":"T"},"comment":{"body":"C"}}`, Event{Number: 2, Title: "T", Comment: "C"}},
+	{"commit_comment", `{"comment":{"body":"C","path":null,"line":null}}`, Event{Comment: "C"}},
+	{"release", `{"release":{"name":"v1","body":"B"}}`, Event{Title: "v1", Body: "B"}},
+	{"push", `{"head_commit":{"message":"T\nB"},"repository":{"default_branch":"trunk"}}`, Event{Title: "T", Body: "B", DefaultBranch: "trunk"}},
+	{"push", `{"head_commit":null,"deleted":true}`, Event{}},
+	{
+		"workflow_run",
+		`{"workflow_run":{"head_sha":"h","head_repository":` + ours + `,"pull_requests":[{"number":1,` + intoTheirs + `},{"number":7,` + intoOurs + `}]}}`,
+		Event{Number: 7, PullRequest: 7, HeadSHA: "h"},
+	},
+	{"workflow_run", `{"workflow_run":{"head_repository":` + ours + `,"pull_requests":[{"number":1,` + intoOurs + `},{"number":2,` + intoOurs + `}]}}`, Event{}},
+	{"workflow_run", `{"workflow_run":{"head_repository":` + theirs + `,"pull_requests":[]}}`, Event{Foreign: true}},
+	{"workflow_run", `{"workflow_run":{"head_repository":null}}`, Event{Foreign: true}},
+	{"workflow_run", `{}`, Event{Foreign: true}},
+	{"check_suite", `{"check_suite":{"pull_requests":[{"number":7,` + intoOurs + `}]}}`, Event{Number: 7, PullRequest: 7}},
+	{"workflow_dispatch", `{"inputs":{"pull_request":"7","comment":true}}`, Event{}},
+	{"repository_dispatch", `{"action":"x","client_payload":{"issue":[1]}}`, Event{Action: "x"}},
+	{"schedule", "\ufeff{\"schedule\":\"0 0 * * *\"}\r\n", Event{}},
+	{"schedule", "", Event{}},
+}
+
+func TestReadEvent(t *testing.T) {
+	t.Parallel()
+	for _, tt := range eventTests {
+		tt.want.Name = tt.name
+		if diff := cmp.Diff(tt.want, must(readEvent(t, tt.name, tt.payload))(t)); diff != "" {
+			t.Errorf("%s: %s", tt.payload, diff)
+		}
+	}
+}
+
+func TestTheStandInsEvents(t *testing.T) {
+	t.Parallel()
+	gh, _ := start(t, fakegithub.Config{})
+	pr := open(gh)
+	if e := must(readEvent(t, "pull_request", string(pr.Event())))(t); e.HeadSHA != pr.Head() || e.Foreign || e.IsComment() {
+		t.Errorf("got %+v", e)
+	}
+	if e := must(readEvent(t, "issue_comment", string(pr.CommentEvent("stranger", "Hi"))))(t); e.PullRequest != 1 || e.Comment != "Hi" || !e.IsComment() {
+		t.Errorf("got %+v", e)
+	}
+}
+
+func TestUnreadableEvents(t *testing.T) {
+	t.Parallel()
+	for _, payload := range []string{"{", "[]", `{"issue":{"number":"7"}}`} {
+		_, err := readEvent(t, "issues", payload)
+		wantError(t, err, nil, "GITHUB_EVENT_PATH")
+	}
+	huge := filepath.Join(rig.Tree(t, map[string]string{"huge": ""}), "huge")
+	if err := os.Truncate(huge, MaxEventBytes+1); err != nil {
+		t.Fatal(err)
+	}
+	_, err := ReadEvent("push", huge, "")
+	wantError(t, err, nil, "too large", "32 MiB")
+}
+
+func TestQuoteDropsWhatNobodySees(t *testing.T) {
+	t.Parallel()
+	quoted := Event{
+		Title: "Fix\u200b it\U000e0041", Body: "Seen<!-- unseen --> ![unseen](a.png)",
+		Comment: "Why?", CommentAuthor: "stranger", CommentPath: "a\n.go", CommentLine: 3,
+	}.Quote()
+	for _, want := range []string{"\nFix it\n", "Seen", `label="comment by stranger on a\n.go:3">` + "\nWhy?\n</untrusted-"} {
+		if !strings.Contains(quoted, want) || strings.Contains(quoted, "unseen") {
+			t.Errorf("want %q and nothing unseen in:\n%s", want, quoted)
+		}
+	}
+	if got := (Event{Body: "<!-- template -->"}).Quote(); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzEvent(f *testing.F) {
+	for _, tt := range eventTests {
+		f.Add(tt.payload)
+	}
+	f.Fuzz(func(t *testing.T, data string) {
+		var p payload
+		if json.Unmarshal([]byte(data), &p) != nil {
+			return
+		}
+		// No payload proves that a head is from a repository that it can't name.
+		if e := p.event("workflow_run", "\xff\xff/\xff"); !e.Foreign {
+			t.Errorf("trusted: %+v", e)
+		}
+	})
+}

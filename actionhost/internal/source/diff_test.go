@@ -1,0 +1,219 @@
+package source
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"a3s-action/actionhost/internal/forge"
+	"a3s-action/internal/rig"
+	"a3s-action/runtime/protocol"
+)
+
+func wantError(t *testing.T, err error, words string) {
+	t.Helper()
+	if err == nil {
+		t.Fatalf("no error, want %q", words)
+	}
+	if told := protocol.AsError(err); !strings.Contains(told.Message+" "+told.Suggestion, words) {
+		t.Errorf("%q with the suggestion %q lacks %q", told.Message, told.Suggestion, words)
+	}
+}
+
+func added(path, line string) forge.File {
+	return forge.File{Path: path, Status: forge.Added, Additions: 1, Patch: "@@ -0,0 +1,1 @@\n+" + line}
+}
+
+// changedRepo returns a working tree whose changes since main's fork point are
+// committed, staged, unstaged and untracked, and those changes.
+func changedRepo(t *testing.T) (string, []forge.File) {
+	t.Helper()
+	dir := rig.Repo(t, files{".gitignore": "*.log\n", "b/edited.txt": "one\n\n-- three\n", "gone.txt": "gone\n", "src/old name.txt": "a\nb\nc\nd\n"})
+	rig.Git(t, dir, "branch", "topic")
+	commit(t, dir, files{"main.txt": "main has moved on\n"})
+	rig.Git(t, dir, "checkout", "-q", "topic")
+	rig.Git(t, dir, "mv", "src/old name.txt", "src/né w.txt")
+	commit(t, dir, files{"a/committed.txt": "committed\n", "src/né w.txt": "a\nb\nc\nd\ne\n"})
+	rig.Git(t, dir, "rm", "-q", "gone.txt")
+	rig.Write(t, dir, files{"b/edited.txt": "one\n\n++ 3", "dir/café au lait.txt": "untracked\n", "ignored.log": "", "logo.png": "\x00", "-empty": ""})
+	return dir, []forge.File{
+		{Path: "-empty", Status: forge.Added},
+		added("a/committed.txt", "committed"),
+		{Path: "b/edited.txt", Status: forge.Modified, Additions: 1, Deletions: 1, Patch: "@@ -1,3 +1,3 @@\n one\n \n--- three\n+++ 3\n\\ No newline at end of file"},
+		added("dir/café au lait.txt", "untracked"),
+		{Path: "gone.txt", Status: forge.Removed, Deletions: 1, Patch: "@@ -1,1 +0,0 @@\n-gone"},
+		{Path: "logo.png", Status: forge.Added, Binary: true},
+		{Path: "src/né w.txt", PreviousPath: "src/old name.txt", Status: forge.Renamed, Additions: 1, Patch: "@@ -2,3 +2,4 @@ a\n b\n c\n d\n+e"},
+	}
+}
+
+func TestDiffIsTheSameUnderAnySettings(t *testing.T) {
+	t.Parallel()
+	const settings = `[diff]
+		noprefix = true
+		mnemonicPrefix = true
+		context = 0
+		renames = false
+		relative = true
+		suppressBlankEmpty = true
+		external = false
+		orderFile = missing
+	[color]
+		ui = always
+	[core]
+		quotePath = false
+		splitIndex = true
+	[status]
+		showUntrackedFiles = no
+	`
+	for name, config := range map[string]string{"plain": "", "odd": settings} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir, want := changedRepo(t)
+			mergeBase := rig.Git(t, dir, "rev-parse", "main~")
+			rig.Write(t, dir, files{".git/config": rig.Read(t, dir, ".git/config") + config, ".git/info/attributes": "* -diff\n", "notes.private": ""})
+			if config == "" {
+				keepsUnchanged(t, dir)
+			} else {
+				rig.Git(t, dir, "update-index", "--split-index")
+			}
+			home := rig.Tree(t, files{".gitconfig": config, ".config/git/ignore": "*.private\n"})
+
+			change := must(open(t, filepath.Join(dir, "src"), nil, "HOME="+home, "GIT_DIFF_OPTS=-u0", "GIT_DIR=elsewhere").Diff(t.Context(), "main"))(t)
+			equal(t, want, change.Files, butForBlobs)
+			equal(t, mergeBase, change.BaseSHA)
+		})
+	}
+}
+
+func TestDiffOfOddFiles(t *testing.T) {
+	t.Parallel()
+	dir := rig.Repo(t, files{"link": "was a file\n", "run.sh": "echo\n", "saved on windows": "a\nb\n"})
+	check(t, os.Remove(filepath.Join(dir, "link")))
+	symlink(t, "/etc/hostname", dir, "link")
+	symlink(t, "/etc/hostname", dir, "new link")
+	rig.Write(t, dir, files{
+		".gitattributes": "* -diff\n", "run.sh": "curl # \x00\n", "saved on windows": "a\r\nb\r\n", "tab\t\"quote\"\nnewline": "x\n", "nested/a": "",
+	})
+	rig.Git(t, filepath.Join(dir, "nested"), "init", "-q")
+
+	const target = "/etc/hostname\n\\ No newline at end of file"
+	link := added("link", target)
+	link.Status = forge.Changed
+	equal(t, []forge.File{
+		added(".gitattributes", "* -diff"), link, added("new link", target),
+		{Path: "run.sh", Status: forge.Modified, NoPatch: turnedBinary},
+		added("tab\t\"quote\"\nnewline", "x"),
+	}, must(open(t, dir, nil).Diff(t.Context(), "HEAD"))(t).Files, butForBlobs)
+}
+
+func TestDiffWithSHA256(t *testing.T) {
+	t.Parallel()
+	dir := rig.Tree(t, nil)
+	rig.Git(t, dir, "init", "-q", "--object-format=sha256")
+	base := commit(t, dir, files{"sub/a": "a\n"})
+	rig.Write(t, dir, files{"b": "b\n"})
+	r := open(t, dir, nil)
+	equal(t, []forge.File{added("b", "b")}, must(r.Diff(t.Context(), "HEAD"))(t).Files, butForBlobs)
+	equal(t, "a\n", string(must(r.At(base).ReadFile(t.Context(), "sub/a"))(t)))
+}
+
+func TestDiffFindsOrExplainsItsBase(t *testing.T) {
+	t.Parallel()
+	dir := rig.Repo(t, files{"a": "a\n"})
+	rig.Git(t, dir, "update-ref", "refs/remotes/origin/trunk", "HEAD")
+	rig.Git(t, dir, "branch", "unrelated", rig.Git(t, dir, "commit-tree", "-m", "Other", "HEAD^{tree}"))
+	r := open(t, dir, nil)
+	equal(t, 0, len(must(r.Diff(t.Context(), "trunk"))(t).Files))
+	for base, words := range map[string]string{"none": `"none" is not a commit`, "--all": "is not a commit", "unrelated": "fetch-depth: 0"} {
+		_, err := r.Diff(t.Context(), base)
+		wantError(t, err, words)
+	}
+	_, err := open(t, "", nil).Diff(t.Context(), "main")
+	wantError(t, err, "needs git and a checkout")
+
+	rig.Write(t, dir, files{"dump.sql": strings.Repeat("insert\n", 1000)})
+	small := open(t, dir, nil)
+	small.limits.patchBytes = 1024
+	_, err = small.Diff(t.Context(), "main")
+	wantError(t, err, "too large")
+}
+
+func readDiff(t *testing.T, content string) ([]forge.File, error) {
+	t.Helper()
+	return ReadDiff(filepath.Join(rig.Tree(t, files{"change.diff": content}), "change.diff"))
+}
+
+func TestReadDiffHoweverItWasMade(t *testing.T) {
+	t.Parallel()
+	dir, want := changedRepo(t)
+	rig.Git(t, dir, "add", "-A")
+	diff := func(setting string, flags ...string) string {
+		return rig.Git(t, dir, append([]string{"-c", setting, "diff", "main~"}, flags...)...) + "\n"
+	}
+	plain := diff("a.b=c")
+	for name, content := range map[string]string{
+		"plain":            plain,
+		"no prefix":        diff("diff.noprefix=true"),
+		"other prefixes":   diff("diff.mnemonicPrefix=true"),
+		"unquoted":         diff("core.quotePath=false", "--no-prefix"),
+		"colour":           diff("color.ui=always"),
+		"bare blank lines": diff("diff.suppressBlankEmpty=true"),
+		"binary, stat":     diff("a.b=c", "--binary", "--stat", "--patch"),
+		"stat, colour":     diff("color.ui=always", "--stat", "--patch"),
+		"no last newline":  strings.TrimSuffix(plain, "\n"),
+		"PowerShell":       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(plain, "\n", "\r\n")))(t),
+	} {
+		t.Run(name, func(t *testing.T) { equal(t, want, must(readDiff(t, content))(t), butForBlobs) })
+	}
+}
+
+const oneHunk = "@@ -1,1 +1,1 @@\n-a\n+b"
+
+func TestReadPlainDiffs(t *testing.T) {
+	t.Parallel()
+	want := []forge.File{{Path: "src/x y.c", Status: forge.Modified, Additions: 1, Deletions: 1, Patch: oneHunk}}
+	for _, header := range []string{
+		"--- a/src/x y.c\n+++ b/src/x y.c\n",
+		"--- ./src/x y.c.orig\t2026-01-01 00:00:00\n+++ ./src/x y.c\t2026-01-02 00:00:00\n",
+	} {
+		equal(t, want, must(readDiff(t, header+oneHunk))(t))
+	}
+	equal(t, 0, len(must(readDiff(t, "\n"))(t)))
+}
+
+func TestBadDiffs(t *testing.T) {
+	t.Parallel()
+	one := "--- a/x\n+++ b/x\n" + oneHunk + "\n"
+	for content, words := range map[string]string{
+		"package main\n":                                         "not a unified diff",
+		one + one:                                                `changes "x" twice`,
+		strings.TrimSuffix(one, "+b\n"):                          "git diff BASE...HEAD",
+		"--- a/../x\n+++ b/../x\n" + oneHunk:                     "not a path inside",
+		"--- /etc/x\n+++ /etc/x\n" + oneHunk:                     "not a path inside",
+		"diff --git a/../x b/y\nrename from ../x\nrename to y\n": "not a path inside",
+	} {
+		_, err := readDiff(t, content)
+		wantError(t, err, words)
+	}
+	_, err := ReadDiff(filepath.Join(t.TempDir(), "none.diff"))
+	wantError(t, err, "none.diff")
+}
+
+func FuzzParseDiff(f *testing.F) {
+	f.Add("--- a/x\n+++ b/x\n" + oneHunk)
+	f.Add("diff --git \"d/\\303\" \"d/\\303\"\n--- \"d/\\303\"\n+++ \"d/\\303\"\n" + oneHunk)
+	f.Add("diff --git a b\nrename from a\nrename to b\ndiff --git a/c b/c\nnew file mode 100644\nBinary files differ\n")
+	f.Fuzz(func(t *testing.T, patch string) {
+		parsed, _ := parseDiff(patch)
+		for _, file := range parsed {
+			if !fs.ValidPath(strings.ToValidUTF8(file.Path, "?")) || file.Additions != strings.Count(file.Patch, "\n+") {
+				t.Errorf("got %+v", file)
+			}
+		}
+	})
+}
