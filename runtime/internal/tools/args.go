@@ -27,27 +27,29 @@ func Decode[T any](raw json.RawMessage) (T, error) {
 	return args, nil
 }
 
-// A number is an integer argument, which models also send as "12", 12.0 or "".
-type number int
+// A Number is an integer argument, which models also send as "12", 12.0 or "".
+type Number int
 
-func (n *number) UnmarshalJSON(raw []byte) error {
+// UnmarshalJSON accepts those forms.
+func (n *Number) UnmarshalJSON(raw []byte) error {
 	value, err := strconv.ParseFloat(unwrap(raw), 64)
 	if err != nil || math.IsNaN(value) {
 		return fmt.Errorf("%.40s is not a number", raw)
 	}
-	*n = number(max(-math.MaxInt32, min(value, math.MaxInt32)))
+	*n = Number(max(-math.MaxInt32, min(value, math.MaxInt32)))
 	return nil
 }
 
-// A boolean is a true-or-false argument, which models also send as "true" or 1.
-type boolean bool
+// A Boolean is a true-or-false argument, which models also send as "true" or 1.
+type Boolean bool
 
-func (b *boolean) UnmarshalJSON(raw []byte) error {
+// UnmarshalJSON accepts those forms.
+func (b *Boolean) UnmarshalJSON(raw []byte) error {
 	value, err := strconv.ParseBool(unwrap(raw))
 	if err != nil {
 		return fmt.Errorf("%.40s is not true or false", raw)
 	}
-	*b = boolean(value)
+	*b = Boolean(value)
 	return nil
 }
 

@@ -14,7 +14,7 @@ type editArgs struct {
 	FilePath   string  `json:"file_path"`
 	Old        string  `json:"old_string"`
 	New        *string `json:"new_string"` // forgetting it must not delete the text
-	ReplaceAll boolean `json:"replace_all"`
+	ReplaceAll Boolean `json:"replace_all"`
 }
 
 func editTool(ws *workspace.Workspace) Tool {

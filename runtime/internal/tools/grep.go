@@ -23,9 +23,9 @@ type grepArgs struct {
 	Pattern    string  `json:"pattern"`
 	Path       string  `json:"path"`
 	Glob       string  `json:"glob"`
-	IgnoreCase boolean `json:"ignore_case"`
-	Literal    boolean `json:"literal"`
-	Context    number  `json:"context"`
+	IgnoreCase Boolean `json:"ignore_case"`
+	Literal    Boolean `json:"literal"`
+	Context    Number  `json:"context"`
 }
 
 func grepTool(ws *workspace.Workspace) Tool {

@@ -21,8 +21,8 @@ const (
 type readArgs struct {
 	FilePath string `json:"file_path"`
 	Path     string `json:"path"` // a common slip, since the other tools call it so
-	Offset   number `json:"offset"`
-	Limit    number `json:"limit"`
+	Offset   Number `json:"offset"`
+	Limit    Number `json:"limit"`
 }
 
 func readTool(ws *workspace.Workspace) Tool {

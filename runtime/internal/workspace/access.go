@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -23,15 +22,15 @@ func (w *Workspace) CheckRead(name string) error {
 
 func (w *Workspace) resolveRead(name string) (place, error) {
 	return w.resolve(name, func(file string) error {
-		if w.unreadable(file) {
+		if pathrule.Unreadable(w.repo.prefix+file) || w.inGitDir(file) {
 			return refuse(name, unreadableReason)
 		}
 		return nil
 	})
 }
 
-func (w *Workspace) unreadable(file string) bool {
-	return pathrule.Unreadable(file) || w.repo.gitDir != "" && within(w.repo.gitDir, file)
+func (w *Workspace) inGitDir(file string) bool {
+	return w.repo.gitDir != "" && within(w.repo.gitDir, file)
 }
 
 func (w *Workspace) resolveWrite(name string) (place, error) {
@@ -42,7 +41,7 @@ func (w *Workspace) resolveWrite(name string) (place, error) {
 		return place{}, refuse(name, "writes take a path relative to the workspace")
 	}
 	at, err := w.resolve(name, func(file string) error {
-		if pathrule.Protected(file) || w.unreadable(file) || withinAny(w.protectedAliases(), file) {
+		if pathrule.Protected(w.repo.prefix+file) || w.inGitDir(file) || withinAny(w.protectedAliases(), file) {
 			return refuse(name, "it is protected, like all that git, CI, shells, editors and agents obey, and credentials. "+
 				"Describe the change in your answer instead")
 		}
@@ -80,7 +79,7 @@ func (w *Workspace) findProtectedAliases() []string {
 		known = len(aliases)
 		for _, link := range links {
 			for _, name := range []string{link, link + "/workflows", link + "/actions"} { // the link may be .github
-				if pathrule.Protected(name) || withinAny(aliases, name) {
+				if pathrule.Protected(w.repo.prefix+name) || withinAny(aliases, name) {
 					follow(name)
 				}
 			}
@@ -91,16 +90,21 @@ func (w *Workspace) findProtectedAliases() []string {
 
 // findLinks lists the workspace's links, but for those in two vast folders.
 func (w *Workspace) findLinks() (links []string) {
-	_ = fs.WalkDir(w.root.FS(), ".", func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil: // a folder that we can't list
-		case isLinkMode(entry.Type()):
-			links = append(links, file)
-		case entry.IsDir() && (entry.Name() == "node_modules" || strings.HasSuffix(file, ".git/objects")):
-			return fs.SkipDir
+	t := trail{root: w.root}
+	defer t.close()
+	for dirs := []string{"."}; len(dirs) > 0; {
+		dir := dirs[len(dirs)-1]
+		dirs = dirs[:len(dirs)-1]
+		entries, _ := t.list(dir)
+		for _, entry := range entries {
+			switch name := join(dir, entry.Name()); {
+			case isLinkMode(entry.Type()):
+				links = append(links, name)
+			case entry.IsDir() && entry.Name() != "node_modules" && !strings.HasSuffix(name, ".git/objects"):
+				dirs = append(dirs, name)
+			}
 		}
-		return nil
-	})
+	}
 	return links
 }
 

@@ -133,6 +133,20 @@ func TestGitFolderUnderAnotherNameIsUnreadable(t *testing.T) {
 	}
 }
 
+func TestRulesCountFromTheRepositorysRoot(t *testing.T) {
+	t.Parallel()
+	dir := rig.Repo(t, map[string]string{".github/CODEOWNERS": "", ".docker/config.json": "", ".docker/run": ""})
+	if err := write(open(t, filepath.Join(dir, ".github")), "workflows/ci.yml", ""); !errors.Is(err, workspace.ErrRefused) {
+		t.Errorf("a workspace at .github: %v", err)
+	}
+	if err := open(t, filepath.Join(dir, ".git")).CheckRead("config"); !errors.Is(err, workspace.ErrRefused) {
+		t.Errorf("a workspace at .git: %v", err)
+	}
+	if diff := cmp.Diff([]string{"run"}, glob(t, open(t, filepath.Join(dir, ".docker")), ".")); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestWritableGlobs(t *testing.T) {
 	t.Parallel()
 	dir := rig.Tree(t, map[string]string{"main.go": "", "docs/a.txt": ""})

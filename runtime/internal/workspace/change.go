@@ -1,16 +1,12 @@
 package workspace
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"strings"
 
 	"a3s-action/internal/text"
 )
-
-// maxWriteBytes bounds a file that is changed, before and after.
-const maxWriteBytes = 32 << 20
 
 // A Draft is a set of changes that have not reached the disk yet.
 type Draft struct {
@@ -191,11 +187,4 @@ func (d *Draft) SetExecutable(name string, executable bool) error {
 		f.after.mode |= f.after.mode & 0o444 >> 2 // whoever may read it
 	}
 	return nil
-}
-
-func (s snapshot) executable() bool { return s.mode&0o100 != 0 }
-
-// same reports whether git would see no difference.
-func (s snapshot) same(other snapshot) bool {
-	return s.exists == other.exists && s.executable() == other.executable() && bytes.Equal(s.data, other.data)
 }

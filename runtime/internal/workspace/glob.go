@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"iter"
 	"path"
 	"slices"
@@ -45,17 +44,17 @@ func (w *Workspace) selectFiles(ctx context.Context, dir, glob string) (iter.Seq
 		return nil, err
 	}
 	if at.info == nil || !at.info.IsDir() {
-		return slices.Values([]file{{DirEntry: fs.FileInfoToDirEntry(at.info), path: at.path, named: true}}), at.requireFile(dir)
+		return slices.Values([]file{{path: at.path, regular: true, named: true}}), at.requireFile(dir)
 	}
 	prefix := join(at.path, "")
 	matches := func(f file) bool {
 		if anyDepth {
-			return glob == "" || doublestar.MatchUnvalidated(glob, f.Name())
+			return glob == "" || doublestar.MatchUnvalidated(glob, path.Base(f.path))
 		}
 		return glob == "" || doublestar.MatchUnvalidated(glob, f.path[len(prefix):])
 	}
 	return func(yield func(file) bool) {
-		w.walk(ctx, at.path, w.rulesAbove(at.path), func(f file) bool { return matches(f) == negated || yield(f) })
+		w.walk(ctx, at.path, func(f file) bool { return matches(f) == negated || yield(f) })
 	}, nil
 }
 

@@ -119,13 +119,6 @@ func writeFilePatch(out *bytes.Buffer, from, to string, before, after snapshot) 
 	out.Write(hunks)
 }
 
-func (s snapshot) gitMode() string {
-	if s.executable() {
-		return "100755"
-	}
-	return "100644"
-}
-
 // quotePath quotes a path as git does, and also one with a space, which would
 // leave the header ambiguous.
 func quotePath(name string) string {

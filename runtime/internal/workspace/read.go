@@ -1,24 +1,15 @@
 package workspace
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"syscall"
 
-	"a3s-action/internal/pathrule"
 	"a3s-action/internal/text"
-	"a3s-action/runtime/protocol"
 )
 
 // maxReadBytes bounds a file that is read, searched or attached.
 const maxReadBytes = 256 << 20
-
-// readFlags keep a file that has just become a pipe from blocking the open.
-const readFlags = os.O_RDONLY | syscall.O_NONBLOCK
 
 var errBinary = errors.New("it is a binary file, and the tools handle only text")
 
@@ -36,61 +27,25 @@ func (w *Workspace) ReadFile(name string) ([]byte, error) {
 	if err := at.requireFile(name); err != nil {
 		return nil, err
 	}
-	content, err := new(reader).text(w.root, at.path, at.info.Size())
+	r := reader{trail: trail{root: w.root}}
+	defer r.close()
+	content, err := r.text(at.path)
 	if err != nil {
 		return nil, describe(name, err)
 	}
 	return w.redactor.Bytes(content), nil
 }
 
-// Attach reads a context file, which may lie outside the workspace, and returns
-// the name under which it can be read and searched from now on.
-func (w *Workspace) Attach(file string) (name string, err error) {
-	content, err := w.readContext(file)
-	if err != nil {
-		return "", protocol.Errorf(protocol.CodeUsageInvalid, "context file %v", describe(file, err)).
-			Suggest("Name a text file of at most %s that is no credential file.", text.Size(maxReadBytes))
-	}
-	name = "context:" + filepath.Base(file)
-	for n := 2; w.attached[name] != nil; n++ {
-		name = fmt.Sprintf("context:%d-%s", n, filepath.Base(file))
-	}
-	// Colour codes go first, because they can split a secret.
-	plain := make([]byte, 0, len(content))
-	for line := range bytes.Lines(content) {
-		plain = append(plain, text.StripControl(string(line))...)
-	}
-	w.attached[name] = w.redactor.Bytes(plain)
-	return name, nil
-}
-
-func (w *Workspace) readContext(name string) ([]byte, error) {
-	// The user chose the name, but a pull request may have made it a link.
-	given, _ := filepath.Abs(name)
-	resolved, _ := filepath.EvalSymlinks(given)
-	inner, inside := w.relative(given)
-	if inside && w.CheckRead(inner) != nil || !inside && pathrule.Unreadable(filepath.ToSlash(given+"/"+resolved)) {
-		return nil, errors.New("it is a credential file or one of git's, or a link out of the workspace")
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var size int64
-	if info, err := file.Stat(); err == nil {
-		size = info.Size()
-	}
-	return new(reader).read(file, size)
-}
-
 // A reader reads whole files into one buffer, so each result lasts until the
 // next call.
-type reader struct{ buffer []byte }
+type reader struct {
+	trail
+	buffer []byte
+}
 
 // text returns a file's text in UTF-8, not yet redacted.
-func (r *reader) text(dir *os.Root, name string, size int64) ([]byte, error) {
-	file, err := dir.OpenFile(name, readFlags, 0)
+func (r *reader) text(name string) ([]byte, error) {
+	file, size, err := r.open(name)
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"os"
-	"path"
 	"runtime"
 	"slices"
 	"sync"
@@ -55,7 +53,9 @@ func (w *Workspace) Search(ctx context.Context, q Query) (iter.Seq[Hit], error) 
 		running.Go(func() { distribute(ctx, files, todo, inOrder) })
 		for range workers {
 			running.Go(func() {
-				s := searcher{Workspace: w, Query: q, redactFirst: q.Pattern.Overlaps(redact.Marker)}
+				s := searcher{Query: q, redactor: w.redactor, redactFirst: q.Pattern.Overlaps(redact.Marker)}
+				s.root = w.root
+				defer s.close()
 				for b := range todo {
 					b.hits <- s.searchFiles(ctx, b.files)
 				}
@@ -94,7 +94,7 @@ func distribute(ctx context.Context, files iter.Seq[file], todo, inOrder chan<- 
 		}
 	}
 	for f := range files {
-		if f.Type().IsRegular() {
+		if f.regular {
 			pending = append(pending, f)
 		}
 		if len(pending) == batchFiles && !send() {
@@ -106,21 +106,17 @@ func distribute(ctx context.Context, files iter.Seq[file], todo, inOrder chan<- 
 
 // A searcher is one worker's state.
 type searcher struct {
-	*Workspace
 	Query
 	reader
+	redactor *redact.Redactor
 
 	// redactFirst is set when the marker itself could satisfy the prefilter.
 	// Otherwise a file that fails it as it is would also fail it redacted, and
 	// skipping that file tells nothing about its secrets.
 	redactFirst bool
-
-	dir  string
-	open *os.Root // of dir: opening a name there costs one system call
 }
 
 func (s *searcher) searchFiles(ctx context.Context, files []file) (hits []Hit) {
-	defer s.leaveDir()
 	for _, f := range files {
 		if ctx.Err() != nil {
 			break
@@ -139,27 +135,9 @@ func (s *searcher) searchFiles(ctx context.Context, files []file) (hits []Hit) {
 }
 
 func (s *searcher) searchFile(ctx context.Context, f file) ([]search.Line, error) {
-	info, err := f.Info()
-	if err != nil {
-		return nil, err
-	}
-	if dir := path.Dir(f.path); s.open == nil || dir != s.dir {
-		s.leaveDir()
-		if s.open, err = s.root.OpenRoot(dir); err != nil {
-			return nil, err
-		}
-		s.dir = dir
-	}
-	content, err := s.text(s.open, path.Base(f.path), info.Size())
+	content, err := s.text(f.path)
 	if err != nil || !s.redactFirst && !s.Pattern.MayMatch(content) {
 		return nil, err
 	}
 	return s.Pattern.Excerpt(ctx, s.redactor.Bytes(content), s.Context, s.Limit), nil
-}
-
-func (s *searcher) leaveDir() {
-	if s.open != nil {
-		s.open.Close()
-		s.open = nil
-	}
 }

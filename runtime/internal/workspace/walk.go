@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"a3s-action/internal/text"
+	"a3s-action/internal/pathrule"
 	"a3s-action/runtime/internal/ignore"
 )
 
@@ -24,7 +24,9 @@ func (w *Workspace) List(name string) ([]fs.DirEntry, error) {
 	case !at.info.IsDir():
 		return nil, fmt.Errorf("%q is not a folder: use read", name)
 	}
-	entries, _, err := w.readDir(at.path, w.rulesAbove(at.path))
+	t := &trail{root: w.root}
+	defer t.close()
+	entries, _, err := w.readDir(t, at.path, w.rulesAbove(at.path))
 	if err != nil {
 		return nil, describe(name, err)
 	}
@@ -33,39 +35,42 @@ func (w *Workspace) List(name string) ([]fs.DirEntry, error) {
 
 // A file is anything but a folder that a walk meets.
 type file struct {
-	fs.DirEntry
-	path  string
-	named bool // it was asked for, and not met
+	path    string
+	regular bool
+	named   bool // it was asked for, and not met
 }
 
-// walk yields the files below dir in order of name, and reports whether it got
-// to the end. Like git, it follows no links and passes folders it can't list.
-func (w *Workspace) walk(ctx context.Context, dir string, rules ignore.Rules, yield func(file) bool) bool {
-	entries, rules, _ := w.readDir(dir, rules)
-	for _, entry := range entries {
-		name := join(dir, entry.Name())
-		if entry.IsDir() && !w.walk(ctx, name, rules, yield) || !entry.IsDir() && !yield(file{DirEntry: entry, path: name}) {
-			return false
+// walk yields the files below dir in order of name, until ctx ends. Like git,
+// it follows no links, and passes over folders that it can't list.
+func (w *Workspace) walk(ctx context.Context, dir string, yield func(file) bool) {
+	t := &trail{root: w.root}
+	defer t.close()
+	var descend func(dir string, rules ignore.Rules) (goOn bool)
+	descend = func(dir string, rules ignore.Rules) bool {
+		entries, rules, _ := w.readDir(t, dir, rules)
+		for _, entry := range entries {
+			name := join(dir, entry.Name())
+			if entry.IsDir() && !descend(name, rules) || !entry.IsDir() && !yield(file{path: name, regular: entry.Type().IsRegular()}) {
+				return false
+			}
 		}
+		return ctx.Err() == nil
 	}
-	return ctx.Err() == nil
+	descend(dir, w.rulesAbove(dir))
 }
 
 // readDir takes the rules above dir, and returns dir's visible entries and the
 // rules inside it.
-func (w *Workspace) readDir(dir string, rules ignore.Rules) ([]fs.DirEntry, ignore.Rules, error) {
-	folder, err := w.root.OpenFile(dir, readFlags, 0)
-	if err != nil {
-		return nil, rules, err
-	}
-	defer folder.Close()
-	entries, err := folder.ReadDir(-1)
+func (w *Workspace) readDir(t *trail, dir string, rules ignore.Rules) ([]fs.DirEntry, ignore.Rules, error) {
+	entries, err := t.list(dir)
 	rules = w.rulesInside(dir, rules, func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	})
+	above := w.repo.prefix + join(dir, "")
+	parent := strings.LastIndexByte(strings.TrimSuffix(above, "/"), '/') + 1 // a rule needs two names, and those before have passed
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		name := join(dir, entry.Name())
-		return w.unreadable(name) || rules.Ignores(w.repo.prefix+name, entry.IsDir())
+		name := above + entry.Name()
+		return pathrule.Unreadable(name[parent:]) || w.inGitDir(name[len(w.repo.prefix):]) || rules.Ignores(name, entry.IsDir())
 	})
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, rules, err
@@ -97,31 +102,6 @@ func (w *Workspace) rulesInside(dir string, rules ignore.Rules, has func(name st
 		return rules
 	}
 	return rules.With(w.repo.prefix+join(dir, ""), content.data)
-}
-
-// A snapshot is the state of one path.
-type snapshot struct {
-	exists bool
-	data   []byte
-	mode   fs.FileMode
-}
-
-// readRegular reads the exact bytes of a file that is no link.
-func (w *Workspace) readRegular(name string, limit int64) (snapshot, error) {
-	info, err := w.root.Lstat(name)
-	if err != nil {
-		return snapshot{}, err
-	}
-	if !info.Mode().IsRegular() {
-		return snapshot{}, fs.ErrInvalid
-	}
-	f, err := w.root.OpenFile(name, readFlags, 0)
-	if err != nil {
-		return snapshot{}, err
-	}
-	defer f.Close()
-	data, err := text.ReadLimited(f, limit)
-	return snapshot{exists: true, data: data, mode: info.Mode().Perm()}, err
 }
 
 // join is path.Join for a clean dir and one name.

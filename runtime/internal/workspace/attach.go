@@ -1,0 +1,54 @@
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"a3s-action/internal/pathrule"
+	"a3s-action/internal/text"
+	"a3s-action/runtime/protocol"
+)
+
+// Attach reads a context file, which may lie outside the workspace, and returns
+// the name under which it can be read and searched from now on.
+func (w *Workspace) Attach(file string) (name string, err error) {
+	content, err := w.readContext(file)
+	if err != nil {
+		return "", protocol.Errorf(protocol.CodeUsageInvalid, "context file %v", describe(file, err)).
+			Suggest("Name a text file of at most %s that is no credential file.", text.Size(maxReadBytes))
+	}
+	name = "context:" + filepath.Base(file)
+	for n := 2; w.attached[name] != nil; n++ {
+		name = fmt.Sprintf("context:%d-%s", n, filepath.Base(file))
+	}
+	// Colour codes go first, because they can split a secret.
+	plain := make([]byte, 0, len(content))
+	for line := range bytes.Lines(content) {
+		plain = append(plain, text.StripControl(string(line))...)
+	}
+	w.attached[name] = w.redactor.Bytes(plain)
+	return name, nil
+}
+
+func (w *Workspace) readContext(name string) ([]byte, error) {
+	// The user chose the name, but a pull request may have made it a link.
+	given, _ := filepath.Abs(name)
+	resolved, _ := filepath.EvalSymlinks(given)
+	inner, inside := w.relative(given)
+	if inside && w.CheckRead(inner) != nil || !inside && pathrule.Unreadable(filepath.ToSlash(given+"/"+resolved)) {
+		return nil, errors.New("it is a credential file or one of git's, or a link out of the workspace")
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var size int64
+	if info, err := file.Stat(); err == nil {
+		size = info.Size()
+	}
+	return new(reader).read(file, size)
+}
