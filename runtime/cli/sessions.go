@@ -46,16 +46,18 @@ func (a *app) withSessions(do func(*cobra.Command, session.Store) error) func(*c
 }
 
 // sessionsOutside returns the store, unless it lies in the workspace, where a
-// model could read and forge sessions and git would commit them. The user's
-// own ~/.a3s may, so that a3s runs in the home folder: no tool writes there.
+// model could forge sessions and git would commit them. Only ~/.a3s/state may,
+// so that a3s runs in the home folder: no tool writes under .a3s.
 func (a *app) sessionsOutside(workspace string) (session.Store, error) {
 	dir, err := a.stateDir()
 	if err != nil {
 		return session.Store{}, err
 	}
-	if relative, err := filepath.Rel(workspace, realPath(dir)); err == nil && filepath.IsLocal(relative) && a.getenv("A3S_STATE_DIR") != "" {
-		return session.Store{}, usageErrorf("A3S_STATE_DIR (%s) is inside the workspace", dir).
-			Suggest("Keep sessions in a folder outside it.")
+	relative, err := filepath.Rel(workspace, realPath(dir))
+	inHome := a.getenv("A3S_STATE_DIR") == "" && strings.HasSuffix("/"+filepath.ToSlash(relative), "/.a3s/state")
+	if err == nil && filepath.IsLocal(relative) && !inHome {
+		return session.Store{}, usageErrorf("the folder for sessions, %s, is inside the workspace", dir).
+			Suggest("Set A3S_STATE_DIR to a folder outside it.")
 	}
 	return session.NewStore(dir), nil
 }

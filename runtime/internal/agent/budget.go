@@ -16,7 +16,7 @@ type Limits struct {
 }
 
 // A Budget counts what a run has used of its limits. It lets no request start
-// whose prompt alone would pass one, so a run overshoots by one reply at most.
+// whose prompt is forecast to pass one, so a run overshoots by about one reply.
 // It is safe for concurrent use.
 type Budget struct {
 	limits Limits
@@ -110,7 +110,9 @@ func (b *Budget) affords(tokens int) error {
 	return b.check(protocol.Usage{PromptTokens: tokens})
 }
 
+// check fails unless there is room for the prompt of next.
 func (b *Budget) check(next protocol.Usage) error {
+	next.CompletionTokens = 0
 	switch {
 	case b.limits.Tokens > 0 && b.used.TotalTokens+next.PromptTokens >= b.limits.Tokens:
 		return overBudget("--max-tokens", fmt.Sprintf("%d tokens (%d used, about %d more needed)",
@@ -126,27 +128,35 @@ func (b *Budget) check(next protocol.Usage) error {
 func (b *Budget) turnsLeft(estimate int) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	growth := estimate - b.lastEstimate
-	next := protocol.Usage{PromptTokens: max(0, b.last.PromptTokens+growth)}
-	if growth >= 0 && b.last.CacheReadTokens+b.last.CacheWriteTokens > 0 {
-		next.CacheReadTokens = b.last.PromptTokens
-	}
+	next, later := b.forecast(estimate - b.lastEstimate)
 	if err := b.check(next); err != nil {
 		return 0, err
 	}
-
-	// Later turns are taken to grow as this one did, and to say as much as the last.
-	later := next
-	later.PromptTokens += max(0, growth)
-	later.CompletionTokens = b.last.CompletionTokens
 	left := float64(b.limits.Turns - b.turns)
 	if b.limits.Tokens > 0 {
-		left = min(left, float64(b.limits.Tokens-b.used.TotalTokens)/float64(later.PromptTokens+later.CompletionTokens))
+		spare := b.limits.Tokens - b.used.TotalTokens - next.PromptTokens - next.CompletionTokens
+		left = min(left, 1+float64(spare)/float64(max(1, later.PromptTokens+later.CompletionTokens)))
 	}
 	if b.limits.CostUSD > 0 {
-		left = min(left, (b.limits.CostUSD-b.used.Cost())/b.prices.Cost(later))
+		spare := b.limits.CostUSD - b.used.Cost() - b.prices.Cost(next)
+		left = min(left, 1+spare/b.prices.Cost(later))
 	}
 	return int(max(1, min(left, math.MaxInt32))), nil
+}
+
+// forecast returns the usage of the next turn, whose prompt differs by growth
+// from the last, and of one after it that grows as much again.
+func (b *Budget) forecast(growth int) (next, later protocol.Usage) {
+	next = protocol.Usage{PromptTokens: max(0, b.last.PromptTokens+growth), CompletionTokens: b.last.CompletionTokens}
+	later = next
+	if b.turns == 0 || growth < 0 { // a first prompt, or a compacted one
+		return next, later
+	}
+	later.PromptTokens += growth
+	if b.last.CacheReadTokens+b.last.CacheWriteTokens > 0 {
+		next.CacheReadTokens, later.CacheReadTokens = b.last.PromptTokens, next.PromptTokens
+	}
+	return next, later
 }
 
 func overBudget(flag, limit string) error {

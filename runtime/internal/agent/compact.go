@@ -33,6 +33,7 @@ func (a *Agent) compact(ctx context.Context, overflow *model.OverflowError) erro
 	}
 	a.warn("the conversation outgrew the model's context window and is being compacted")
 
+	a.unfinished = "" // the model will no longer see where it stopped
 	start := request + compactionNotice
 	if a.compacted == 1 {
 		share := max(a.window.room()/6, minHistory/2) * bytesPerToken

@@ -4,12 +4,12 @@ package session
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"slices"
 	"time"
 
 	"a3s-action/runtime/internal/model"
+	"a3s-action/runtime/protocol"
 )
 
 // interrupted answers a call whose result was never stored.
@@ -24,6 +24,7 @@ type Session struct {
 	file     *os.File
 	runs     []Run
 	messages []model.Message
+	err      error // of a write, which may have left half a line that nothing must follow
 }
 
 // ID returns the name under which the session can be resumed.
@@ -67,10 +68,14 @@ func (s *Session) Close() error {
 }
 
 func (s *Session) append(entry Entry) error {
-	encoder := json.NewEncoder(s.file)
-	encoder.SetEscapeHTML(false) // opaque data keeps its bytes
-	if err := encoder.Encode(entry); err != nil {
-		return fmt.Errorf("storing the session: %w", err)
+	if s.err == nil {
+		encoder := json.NewEncoder(s.file)
+		encoder.SetEscapeHTML(false) // opaque data keeps its bytes
+		s.err = encoder.Encode(entry)
+	}
+	if s.err != nil {
+		return protocol.Errorf(protocol.CodeFailed, "cannot store the session: %v", s.err).
+			Suggest("Make room under A3S_STATE_DIR, and resume the session.")
 	}
 	s.apply(entry)
 	return nil

@@ -1,0 +1,116 @@
+//go:build unix
+
+package runtime_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
+	"a3s-action/runtime/protocol"
+)
+
+func TestSignalKeepsTheWorkSoFar(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t, nil)
+			u.script(write("new.txt", "new\n"), fakemodel.Say("So far, ").Stalled(), fakemodel.Say("Resumed."))
+			patch := filepath.Join(t.TempDir(), "changes.patch")
+			p := u.start(writing, "--patch-file", patch, "Work.")
+			p.await("So far")
+			must(t, p.Process.Signal(signal))
+
+			doc, _ := readOutput(t, p.wait())
+			equal(t, "code", doc.Error.Code, protocol.CodeCancelled)
+			equal(t, "text", doc.Error.Details.Text, "So far, ")
+			equal(t, "changed files", doc.Error.Details.ChangedFiles, []string{"new.txt"})
+			holds(t, rig.Read(t, patch), "+new\n")
+			u.succeed("--resume", doc.Error.Details.SessionID, "Go on.")
+		})
+	}
+}
+
+func TestSignalWhileWaitingForThePrompt(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, nil)
+	u.script()
+	fifo := filepath.Join(t.TempDir(), "prompt")
+	must(t, syscall.Mkfifo(fifo, 0o600))
+	p := u.start(readOnly, "--prompt-file", fifo)
+	writer, err := os.OpenFile(fifo, os.O_WRONLY, 0) // returns once a3s is reading
+	must(t, err)
+	defer writer.Close()
+	must(t, p.Process.Signal(syscall.SIGTERM))
+	equal(t, "exit", p.wait().Exit, 130)
+}
+
+func TestRunEndsWhenItsReaderHasGone(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, nil)
+	gone := make(chan struct{})
+	u.script(write("new.txt", "new\n"), fakemodel.Say("Anyone there? ").Stalled().When(gone))
+	patch := filepath.Join(t.TempDir(), "changes.patch")
+	p := u.start(writing, "--patch-file", patch, "Work.")
+	p.await("tool_end")
+	must(t, p.pipe.Close())
+	close(gone)
+	equal(t, "exit", p.wait().Exit, 130)
+	holds(t, rig.Read(t, patch), "+new\n")
+}
+
+func TestFullDiskLeavesASessionToResume(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, nil)
+	u.script(fakemodel.Say(strings.Repeat("word ", 1000)), fakemodel.Say("Resumed."))
+	limited := append([]string{"-c", `ulimit -f 2 && exec "$@"`, "sh", rig.Binary(t, "a3s")}, u.execArgs("jsonl", readOnly, "Talk.")...)
+	doc, _ := readOutput(t, rig.Run(t, rig.Cmd{Path: "sh", Args: limited, Dir: u.dir, Env: u.env}))
+	holds(t, doc.Error.Message, "cannot store the session")
+	holds(t, doc.Error.Details.Text, "word word")
+	u.succeed("--resume", doc.Error.Details.SessionID, "Go on.")
+}
+
+func TestLinkedInstructions(t *testing.T) {
+	t.Parallel()
+	outside := filepath.Join(rig.Tree(t, files{"notes.md": "PRIVATE"}), "notes.md")
+	for target, ignored := range map[string]bool{"docs/rules.md": false, ".env": true, ".git/config": true, outside: true} {
+		content := files{"docs/rules.md": "Use tabs.", ".env": "A=PRIVATE", ".git/config": "PRIVATE"}
+		u := newUser(t, content)
+		u.use(alwaysSay("ok"))
+		for _, dir := range []string{u.dir, rig.Tree(t, content)} {
+			must(t, os.Symlink(target, filepath.Join(dir, "AGENTS.md")))
+			doc, _ := u.exec(readOnly, "--instructions-dir", dir, "Hi.")
+			system := u.lastRequest().System
+			lacks(t, system, "PRIVATE")
+			equal(t, "the rule is there", strings.Contains(system, "Use tabs."), !ignored)
+			equal(t, "warned of "+target, strings.Contains(strings.Join(doc.Warnings, ""), "AGENTS.md is ignored"), ignored)
+		}
+	}
+}
+
+func TestSessionsArePrivate(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, nil)
+	u.script(fakemodel.Say("ok"))
+	file := u.sessionFile(u.succeed(readOnly, "Hi.").SessionID)
+	for path, want := range map[string]os.FileMode{file: 0o600, filepath.Dir(file): 0o700} {
+		info, err := os.Stat(path)
+		must(t, err)
+		equal(t, path, info.Mode().Perm(), want)
+	}
+}
+
+func TestStateDirLinkedIntoTheWorkspace(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, nil)
+	u.script()
+	link := filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(u.dir, link))
+	u.env = append(u.env, "A3S_STATE_DIR="+filepath.Join(link, "state"))
+	u.fail(protocol.CodeUsageInvalid, readOnly, "Hi.")
+}

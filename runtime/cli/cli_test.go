@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+	"unicode"
+
+	"a3s-action/internal/text"
+	"a3s-action/runtime/internal/model"
+	"a3s-action/runtime/internal/policy"
+	"a3s-action/runtime/internal/sandbox"
+	"a3s-action/runtime/protocol"
+)
+
+// The built binary can show this only on a system without Landlock.
+func TestRequiredSandboxIsMissing(t *testing.T) {
+	closed, err := policy.New(protocol.PolicyReadOnly, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := sandboxRequired.check(closed, sandbox.None); err == nil || !strings.Contains(err.Error(), "no Landlock") {
+		t.Errorf("required: %v", err)
+	}
+	if err := sandboxAuto.check(closed, sandbox.None); err != nil {
+		t.Errorf("auto: %v", err)
+	}
+}
+
+func TestDescribeWrite(t *testing.T) {
+	for _, c := range []struct{ tool, arguments, want string }{
+		{"write", `{"file_path":"a.txt","content":"one\ntwo"}`, "write \"a.txt\"\n+one\n+two\n"},
+		{"write", `{"file_path":"a.txt","FILE_PATH":"b\n+c"}`, "write \"b\\n+c\"\n"},
+		{"edit", `{"file_path":"a.txt","old_string":"one\n","new_string":"two"}`, "edit \"a.txt\"\n-one\n+two\n"},
+		{"edit", `{"file_path":"a.txt","old_string":"one","replace_all":true}`, "edit \"a.txt\", at every match\n-one\n"},
+		{"patch", `{"diff":"--- a\n+++ b\n"}`, "--- a\n+++ b\n"},
+		{"write", `{"file_path":`, `write {"file_path":`},
+	} {
+		if got := describeWrite(model.Call{Name: c.tool, Arguments: c.arguments}); got != c.want {
+			t.Errorf("%s %s: got %q, want %q", c.tool, c.arguments, got, c.want)
+		}
+	}
+}
+
+// Wherever the stream divides the model's text, a person sees the same, and
+// the terminal gets no command.
+func FuzzHumanDisplay(f *testing.F) {
+	f.Add("plain \x1b[3", "1mred\x1b]0;title\x07 text")
+	f.Add("a\r\n\x1b", "[2Jb\u009b")
+	f.Fuzz(func(t *testing.T, first, second string) {
+		first, second = strings.ToValidUTF8(first, ""), strings.ToValidUTF8(second, "")
+		var stdout strings.Builder
+		a := newApp(nil, nil, &stdout, nil)
+		display := newHumanDisplay(a, &stdout)
+		display.say(first)
+		display.say(second + "\n")
+		display.endLine()
+
+		got := stdout.String()
+		if strings.ContainsFunc(got, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
+			t.Fatalf("printed %q", got)
+		}
+		if want := a.redactor.String(text.StripControl(first + second + "\n")); got != want && len(first) < maxHeldBytes {
+			t.Fatalf("printed %q, want %q", got, want)
+		}
+	})
+}

@@ -1,0 +1,43 @@
+package policy
+
+import (
+	"testing"
+
+	"a3s-action/runtime/protocol"
+)
+
+func TestJudge(t *testing.T) {
+	tools := [...]string{"grep", "edit", "run_in_shell", "web_fetch"}
+	for _, c := range []struct {
+		name protocol.Policy
+		mode protocol.Mode
+		want [len(tools)]Verdict
+	}{
+		{"read-only", "", [...]Verdict{Allow, Deny, Deny, Deny}},
+		{"read-only", "plan", [...]Verdict{Allow, Deny, Deny, Deny}},
+		{"read-only", "auto", [...]Verdict{Allow, Deny, Deny, Deny}},
+		{"workspace-write", "", [...]Verdict{Allow, Allow, Deny, Deny}},
+		{"standard", "", [...]Verdict{Allow, Ask, Allow, Deny}},
+		{"standard", "plan", [...]Verdict{Allow, Deny, Deny, Deny}},
+		{"standard", "auto", [...]Verdict{Allow, Allow, Allow, Deny}},
+	} {
+		p, err := New(c.name, c.mode)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, tool := range tools {
+			if got := p.Judge(tool); got != c.want[i] {
+				t.Errorf("%s in mode %q judges %s as %d, want %d", c.name, c.mode, tool, got, c.want[i])
+			}
+		}
+	}
+}
+
+func TestRefusedPolicyDeniesAll(t *testing.T) {
+	for _, c := range [][2]string{{"workspace-write", "default"}, {"workspace-write", "plan"}, {"standard", "yolo"}, {"all", "auto"}} {
+		p, err := New(protocol.Policy(c[0]), protocol.Mode(c[1]))
+		if err == nil || p.Judge("read") != Deny {
+			t.Errorf("New(%q) = %v, %v", c, p, err)
+		}
+	}
+}
