@@ -178,7 +178,7 @@ func (r Report) Open() []review.Finding {
 	}
 	for _, e := range r.Earlier {
 		f := review.Finding{Identity: e.Identity, Claim: review.Claim{
-			Priority: e.Priority, Path: e.Path, Line: e.Line, Side: review.Right, Title: titleOf(e),
+			Priority: e.Priority, Path: e.Path, Line: e.Line, Side: e.Side, Title: titleOf(e),
 		}}
 		if i := slices.IndexFunc(r.Findings, func(again review.Finding) bool {
 			return again.Code == e.Code && again.Line == e.Line && !again.Refuted

@@ -46,25 +46,26 @@ func locate(c Claim, patch []line, file []string) Finding {
 		kept, f.StartLine, f.Line = false, 0, flagged.number(f.Side)
 	}
 	f.Anchored, f.Near = true, nearOf(patch, slices.Index(patch, flagged))
-	f.Replaces = c.Suggestion != "" && f.Side == Right && replaces(c, flagged, kept)
+	f.Replaces = c.Suggestion != "" && f.Side == Right && replaces(c, patch, flagged, kept)
 	return f
 }
 
 // replaces reports whether a claim's suggestion surely stands for the lines
 // that it ended up on. kept says that they are the ones that it named.
-func replaces(c Claim, flagged line, kept bool) bool {
+func replaces(c Claim, patch []line, flagged line, kept bool) bool {
 	quoted := strings.Split(strings.TrimSpace(c.Quote), "\n")
+	quotes := func(n int, quote string) bool {
+		return slices.ContainsFunc(patch, func(l line) bool { return l.right == n && squeeze(l.text) == squeeze(quote) })
+	}
 	switch {
-	case len(quoted) > c.Line-c.first()+1: // it means more lines than it names
-		return false
 	case c.Quote == "":
 		return kept
-	case squeeze(flagged.text) != keyLine(c.Quote): // it may be for a part of the line
-		return false
-	case c.StartLine == 0:
-		return true
-	default: // a quote from the middle of a range does not vouch for its ends
-		return kept && (len(quoted) > 1 || flagged.right == c.Line || flagged.right == c.StartLine)
+	case c.StartLine == 0: // a quote of more or less than the line may be what it replaces
+		return len(quoted) == 1 && quotes(flagged.right, c.Quote)
+	case len(quoted) == 1: // only a line at its end vouches for a range
+		return kept && (quotes(c.StartLine, c.Quote) || quotes(c.Line, c.Quote))
+	default:
+		return kept && quotes(c.StartLine, quoted[0]) && quotes(c.Line, quoted[len(quoted)-1])
 	}
 }
 
@@ -181,7 +182,7 @@ func (c Change) Inline(f Finding) bool {
 // Span returns a finding's first and last line in the file after the change.
 // Removed lines are placed where they used to be.
 func (c Change) Span(f Finding) (first, last int) {
-	if f.Side == Right {
+	if f.Side != Left {
 		return max(f.first(), 1), max(f.Line, 1)
 	}
 	at := 1

@@ -157,9 +157,9 @@ func (b *Brief) writeEarlier(p *prompt, bundle Bundle) {
 		if !slices.ContainsFunc(bundle.Paths(), e.concerns) {
 			continue
 		}
-		where := fmt.Sprintf("was at line %d", e.Line)
-		if l, ok := e.find(b.Change.lines(e.Path)); ok {
-			where = fmt.Sprintf("line %d%s", l.number(l.side()), removedNote(l.side()))
+		where := fmt.Sprintf("line %d%s", e.Line, removedNote(e.Side))
+		if e.trace == traceNone {
+			where = "was at " + where
 		}
 		list = append(list, fmt.Sprintf("%s, %s: %s: %s", b.shown(e.Path), where, e.Priority, e.Title))
 	}

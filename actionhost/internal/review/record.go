@@ -41,11 +41,14 @@ type Entry struct {
 	Key      string   `json:"key"` // names its inline comment, and never changes
 	Path     string   `json:"path"`
 	Line     int      `json:"line"`
+	Side     Side     `json:"side"`
 	Priority Priority `json:"priority"`
 	Title    string   `json:"title,omitempty"`
 	Closed   closure  `json:"closed,omitempty"`
 	// Resolved says that someone with write access has resolved its thread.
 	Resolved bool `json:"resolved,omitempty"`
+
+	trace trace // set by [Record.Follow]
 }
 
 // A closure is why a finding is no longer open. Closed findings are remembered
@@ -142,7 +145,7 @@ func longest(all int, marker func(items int) string) (best string, ok bool) {
 		best, ok = m, true
 		return false
 	}
-	if tooLong(all) {
+	if tooLong(all) && !tooLong(0) {
 		sort.Search(all, tooLong)
 	}
 	return best, ok

@@ -167,9 +167,12 @@ func (r *Result) validate() error {
 func (f Finding) valid() bool {
 	return f.Priority.valid() && (f.Side == Left || f.Side == Right) &&
 		0 <= f.StartLine && f.StartLine <= f.Line &&
-		isShortHash(f.Code) && (f.Near == "" || isShortHash(f.Near)) &&
-		isPath(f.Path) && len(f.Via) <= maxBundleFiles &&
-		!slices.ContainsFunc(f.Via, func(file string) bool { return !isPath(file) })
+		isPath(f.Path) && f.Identity.valid()
+}
+
+func (id Identity) valid() bool {
+	return isShortHash(id.Code) && (id.Near == "" || isShortHash(id.Near)) &&
+		len(id.Via) <= maxBundleFiles && !slices.ContainsFunc(id.Via, func(file string) bool { return !isPath(file) })
 }
 
 func isPath(s string) bool { return len(s) <= 4096 && fs.ValidPath(s) }

@@ -36,55 +36,6 @@ func (s Standing) Reaching(limit Priority) int {
 	return n
 }
 
-// Follow returns the record with its findings moved along with their code.
-// Those whose file has left the change close, and those whose code has come
-// back open again, until a review says otherwise.
-func (r Record) Follow(change Change) *Record {
-	r.Entries = slices.Clone(r.Entries)
-	changed := func(file string) bool { _, ok := change[file]; return ok }
-	for i := range r.Entries {
-		e := &r.Entries[i]
-		if !changed(e.Path) && !slices.ContainsFunc(e.Via, changed) {
-			e.Closed = gone
-			continue
-		}
-		patch := change.lines(e.Path)
-		if l, ok := e.find(patch); ok {
-			e.Line = l.number(l.side())
-		}
-		switch there := e.Near == "" || e.untouched(patch); {
-		case there && e.Closed == gone:
-			e.Closed = ""
-		case !there && e.Closed == cleared:
-			e.Closed = gone
-		}
-	}
-	return &r
-}
-
-// find returns the line of a patch that the finding is most likely about.
-func (e Entry) find(patch []line) (line, bool) {
-	if l, ok := nearest(e.twins(patch, true), e.Line, func(line) bool { return true }); ok {
-		return l, true
-	}
-	return nearest(e.twins(patch, false), e.Line, func(line) bool { return true })
-}
-
-// untouched reports whether a patch has the finding's line, neighbours and all.
-func (e Entry) untouched(patch []line) bool { return len(e.twins(patch, true)) > 0 }
-
-// twins returns the lines that have the finding's code and, if asked, its
-// neighbours too.
-func (e Entry) twins(patch []line, neighbours bool) []line {
-	var lines []line
-	for i, l := range patch {
-		if codeOf(e.Path, l.text) == e.Code && (!neighbours || nearOf(patch, i) == e.Near) {
-			lines = append(lines, l)
-		}
-	}
-	return lines
-}
-
 // Settle compares a result with the latest record, which may be newer than the
 // one that the review started from. If so, a file that the result took for
 // reviewed may no longer count as such, and the result is corrected.
@@ -97,16 +48,13 @@ func Settle(latest Record, result *Result, change Change) Standing {
 	}
 
 	entries := latest.Follow(change).Entries
-	fresh, found := recognise(entries, result.Findings, change)
+	fresh, found := recognise(entries, result.Findings)
 	reviewed := func(file string) bool { return result.Files[file].State == Reviewed }
 	var s Standing
 	for i := range entries {
 		e := &entries[i]
 		if e.Closed == "" && !found[i] && (reviewed(e.Path) || slices.ContainsFunc(e.Via, reviewed)) {
-			e.Closed = gone
-			if e.Near == "" || e.untouched(change.lines(e.Path)) {
-				e.Closed = cleared
-			}
+			e.Closed = e.closure()
 		}
 		if e.open() {
 			s.Earlier = append(s.Earlier, *e)
@@ -126,7 +74,7 @@ func Settle(latest Record, result *Result, change Change) Standing {
 
 func entryOf(f Finding, key string) Entry {
 	return Entry{
-		Identity: f.Identity, Key: key, Path: f.Path, Line: f.Line,
+		Identity: f.Identity, Key: key, Path: f.Path, Line: f.Line, Side: f.Side,
 		Priority: f.Priority, Title: text.OneLine(f.Title, entryTitleBytes),
 	}
 }
@@ -145,27 +93,28 @@ func (r *Record) markFiles(files Coverage) {
 // recognise pairs findings with entries, one to one and the surest pairs
 // first, and brings those entries up to date. It returns the findings that are
 // left, and the indexes of the entries that were found again.
-func recognise(entries []Entry, findings []Finding, change Change) (fresh []Finding, found map[int]bool) {
+func recognise(entries []Entry, findings []Finding) (fresh []Finding, found map[int]bool) {
 	fresh = slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Refuted })
 	found = map[int]bool{}
+	inFile := map[string][]int{}
+	for i, e := range entries {
+		inFile[e.Path] = append(inFile[e.Path], i)
+	}
 	for _, same := range []func(Entry, Finding) bool{
 		func(e Entry, f Finding) bool { return e.Code == f.Code && e.Near == f.Near && e.Line == f.Line },
 		func(e Entry, f Finding) bool { return e.Code == f.Code && e.Near == f.Near },
 		// The lines around it have changed; if they had not, this would be an
 		// equal line elsewhere in the file.
-		func(e Entry, f Finding) bool { return e.Code == f.Code && !e.untouched(change.lines(e.Path)) },
+		func(e Entry, f Finding) bool { return e.Code == f.Code && e.trace != traceWhole },
 		// The model has flagged a range this time, around the same line.
 		func(e Entry, f Finding) bool {
-			if e.Path != f.Path || f.StartLine == 0 || e.Closed != "" {
-				return false
-			}
-			l, ok := e.find(change.lines(e.Path))
-			return ok && f.StartLine <= l.number(f.Side) && l.number(f.Side) <= f.Line
+			return e.Side == f.Side && e.Closed == "" && e.trace != traceNone &&
+				f.StartLine != 0 && f.StartLine <= e.Line && e.Line <= f.Line
 		},
 	} {
 		fresh = slices.DeleteFunc(fresh, func(f Finding) bool {
-			for i, e := range entries {
-				if !found[i] && same(e, f) {
+			for _, i := range inFile[f.Path] {
+				if e := entries[i]; !found[i] && same(e, f) {
 					found[i], entries[i] = true, entryOf(f, e.Key)
 					entries[i].Resolved = e.Resolved
 					return true

@@ -85,7 +85,7 @@ func (t *target) openHead(ctx context.Context, s *task.Step) (*head, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Log.Infof("The head's files come from the %s.", tree.From)
+	s.Log.Infof("The head's files come from %s.", tree.From)
 	if tree.Incomplete != nil {
 		s.Log.Warnf("The model sees only the changed files: %v", tree.Incomplete)
 	}

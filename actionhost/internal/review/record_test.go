@@ -1,0 +1,147 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"a3s-action/actionhost/internal/forge"
+	"a3s-action/internal/redact"
+	"a3s-action/internal/rig"
+)
+
+// The files in testdata are what version 1 wrote about this change. They live
+// on in pull requests and artifacts, so they are never regenerated.
+func sampleChange() forge.Change {
+	return forge.Change{Files: []forge.File{{Path: "a.go", Patch: samplePatch}, {Path: "go.sum", Patch: "@@ -0,0 +1 @@\n+x"}}}
+}
+
+func TestVersion1FindingsFileStillOpens(t *testing.T) {
+	shard, err := ParseResult(rig.Read(t, "testdata", "findings-v1.json"), redact.New())
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := Merge([]*Result{shard}, sampleChange())
+	if err != nil {
+		t.Fatal(err)
+	}
+	change := result.Files.Change(sampleChange().Files)
+	posted := Settle(Record{}, result, change).New
+	if len(posted) != 1 || posted[0].Title != "The input is no longer checked" || !change.Inline(posted[0].Finding) || !posted[0].Replaces {
+		t.Errorf("got %+v", posted)
+	}
+	if result.Files["a.go"].State != Reviewed || result.Missed() != 0 || result.Usage.TotalTokens != 1200 {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestVersion1RecordStillCounts(t *testing.T) {
+	record, ok := ParseRecord(rig.Read(t, "testdata", "record-v1.md"), "review")
+	if !ok {
+		t.Fatal("no record")
+	}
+	brief := Brief{Scope: Scope{Dir: ".", Shard: Shard{1, 1}}, Priority: P1}
+	coverage, _ := brief.Triage(sampleChange().Files, reading(nil), record.Under(brief.Settings("openai/m")))
+	if coverage["a.go"].State != Unchanged {
+		t.Errorf("got %+v", coverage)
+	}
+	change := coverage.Change(sampleChange().Files)
+	again := locate(Claim{Priority: P1, Path: "a.go", Line: 2}, change.lines("a.go"), nil)
+	standing := Settle(record, &Result{Findings: []Finding{again}}, change)
+	if len(standing.New) != 0 || standing.Reaching(P1) != 1 {
+		t.Errorf("got %+v", standing)
+	}
+	if record.EntryOf("<!-- a3s-finding:1:yeosR+RJkmmz -->\n**P1**") == nil {
+		t.Error("the finding's comment is not recognised")
+	}
+}
+
+func TestWhatFitsInARecord(t *testing.T) {
+	for _, c := range []struct {
+		files, findings       int
+		allFiles, allFindings bool
+	}{
+		{3000, 10, true, true},
+		{4000, 10, false, true},
+		{100, 600, true, true},
+		{100, 1500, false, false},
+	} {
+		record, coverage := Record{Name: "n", Head: "head"}, Coverage{}
+		for i := range c.files {
+			coverage[fmt.Sprint(i)] = FileStatus{State: Reviewed, Digest: fmt.Sprint(i)}
+		}
+		record.markFiles(coverage)
+		for i := range c.findings {
+			n := fmt.Sprint(i)
+			record.Entries = append(record.Entries, Entry{
+				Identity: Identity{Code: shortHash(n), Near: shortHash(n, n)}, Key: shortHash(n, n, n), Path: n, Priority: P2, Title: longHash("title", n),
+			})
+		}
+		record.Entries[c.findings-1].Priority = P0
+
+		marker := record.Marker()
+		back, ok := ParseRecord(marker, "n")
+		if !ok || len(marker) >= MaxRecordChars {
+			t.Fatalf("%+v: %d characters, parsed: %t", c, len(marker), ok)
+		}
+		held := 0
+		for _, status := range coverage {
+			if back.holds(status.Digest) {
+				held++
+			}
+		}
+		if (held == c.files) != c.allFiles || (len(back.Entries) == c.findings) != c.allFindings || c.allFindings == (held == 0) {
+			t.Errorf("%+v: holds %d files and %d findings", c, held, len(back.Entries))
+		}
+		if !slices.ContainsFunc(back.Entries, func(e Entry) bool { return e.Priority == P0 }) {
+			t.Errorf("%+v: the gravest finding is lost", c)
+		}
+	}
+}
+
+func TestFileIsNotTakenForReviewedOnceItsRecordIsReplaced(t *testing.T) {
+	result := &Result{Files: Coverage{"a.go": {State: Unchanged, Digest: "old"}}}
+	if standing := Settle(Record{Head: "another"}, result, Change{}); result.Missed() != 1 || standing.Record.Marks != "" {
+		t.Errorf("got %+v and %+v", result, standing)
+	}
+}
+
+func TestFindingsOnOneLineAreJoined(t *testing.T) {
+	at := func(p Priority, title string) Finding {
+		return Finding{Claim: Claim{Priority: p, Line: 1, Title: title, Body: title + "'s body"}}
+	}
+	want := at(P0, "B")
+	want.Body += "\n\nAlso: A\n\nA's body"
+	if diff := cmp.Diff([]Finding{want}, collate([]Finding{at(P1, "A"), at(P0, "B"), at(P0, "B")})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func FuzzParseRecord(f *testing.F) {
+	f.Add(rig.Read(f, "testdata", "record-v1.md"))
+	f.Fuzz(func(t *testing.T, body string) {
+		record, ok := ParseRecord(body, "review")
+		if !ok {
+			return
+		}
+		record.holds("x")
+		if _, ok := ParseRecord(record.Marker(), "review"); !ok {
+			t.Error("a record does not survive being written")
+		}
+	})
+}
+
+func FuzzParseResult(f *testing.F) {
+	f.Add(rig.Read(f, "testdata", "findings-v1.json"))
+	f.Fuzz(func(_ *testing.T, content string) {
+		shard, err := ParseResult(content, redact.New())
+		if err != nil {
+			return
+		}
+		if result, err := Merge([]*Result{shard}, sampleChange()); err == nil {
+			Settle(Record{}, result, result.Files.Change(sampleChange().Files)).Record.Marker()
+		}
+	})
+}
