@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ func (s *Server) send(w http.ResponseWriter, r *http.Request, d dialect, req Req
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Retry-After", fmt.Sprint(reply.failure.retryAfter.Seconds()))
 		w.WriteHeader(status)
-		io.WriteString(w, encode(body))
+		fmt.Fprint(w, encode(body))
 	default:
 		s.stream(w, r, d, s.prepare(req, reply))
 	}
@@ -46,7 +45,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, d dialect, t tur
 		events = append(events, closing...)
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	io.WriteString(w, strings.Join(events, ""))
+	fmt.Fprint(w, strings.Join(events, ""))
 	http.NewResponseController(w).Flush()
 	switch t.ending {
 	case broken:

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -39,8 +40,8 @@ func record(t testing.TB, w fake.Wire, reply fake.Reply) (stream string) {
 func playback(t testing.TB) (url string, stream *atomic.Value) {
 	stream = new(atomic.Value)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		io.Copy(io.Discard, r.Body)
-		io.WriteString(w, stream.Load().(string))
+		_, _ = io.Copy(io.Discard, r.Body)
+		fmt.Fprint(w, stream.Load().(string))
 	}))
 	t.Cleanup(server.Close)
 	return server.URL, stream

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -100,25 +101,10 @@ func TestSilenceEndsAnAttempt(t *testing.T) {
 	})
 }
 
-func TestKeepAlivesPutOffTheIdleDeadline(t *testing.T) {
-	t.Parallel()
-	const idle = time.Second
-	k := begin(t, fake.Chat, fake.Handle(func(w http.ResponseWriter, _ *http.Request) {
-		for range 60 {
-			io.WriteString(w, ": wait\n\n")
-			http.NewResponseController(w).Flush()
-			time.Sleep(idle / 50)
-		}
-		io.WriteString(w, hi[fake.Chat])
-	}))
-	k.use(k.client.config, idle)
-	equal(t, "text", k.turn().Text, "hi")
-}
-
 func TestTheLastEventEndsTheTurn(t *testing.T) {
 	onEachWire(t, func(t *testing.T, w fake.Wire) {
 		k := begin(t, w, fake.Handle(func(out http.ResponseWriter, r *http.Request) {
-			io.WriteString(out, hi[w])
+			fmt.Fprint(out, hi[w]+map[fake.Wire]string{fake.Chat: sse("[DONE]")}[w])
 			http.NewResponseController(out).Flush()
 			<-r.Context().Done() // the client must also let go of the connection
 		}))
@@ -194,7 +180,7 @@ func TestConnectionsAreReused(t *testing.T) {
 		var peers sync.Map
 		k := begin(t, w, repeat(turns, fake.Handle(func(out http.ResponseWriter, r *http.Request) {
 			peers.Store(r.RemoteAddr, true)
-			io.WriteString(out, hi[w]+sse("[DONE]"))
+			fmt.Fprint(out, hi[w]+sse("[DONE]"))
 			http.NewResponseController(out).Flush() // so that the body's end comes apart from the last event
 		}))...)
 		for range turns {

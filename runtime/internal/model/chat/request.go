@@ -40,7 +40,7 @@ func (c Client) request(req model.Request) openai.ChatCompletionRequest {
 	if c.servesOpenAIModel() {
 		out.MaxCompletionTokens = req.MaxOutputTokens
 	} else {
-		out.MaxTokens = req.MaxOutputTokens
+		out.MaxTokens = req.MaxOutputTokens //nolint:staticcheck // deprecated only at OpenAI
 	}
 	for _, tool := range req.Tools {
 		out.Tools = append(out.Tools, openai.Tool{

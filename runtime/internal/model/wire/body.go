@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"a3s-action/internal/text"
@@ -73,7 +72,7 @@ func (b *body) requireStream(resp *http.Response) error {
 		if err != nil {
 			return cmp.Or(context.Cause(b.watch.ctx), ErrUnfinished)
 		}
-		if !strings.Contains("{[<", string(first)) {
+		if !bytes.ContainsAny(first, "{[<") {
 			return nil
 		}
 	}
