@@ -92,7 +92,7 @@ func (r *reader) onlyReads(c command) bool {
 		if len(args) > 0 && args[0].text == "--no-pager" {
 			args = args[1:]
 		}
-		if len(args) == 0 || !r.ordinaryRepository() || strings.Contains(c.String(), "%G") { // %G runs gpg
+		if len(args) == 0 || !r.ordinaryRepository() {
 			return false
 		}
 		name, args = "git "+args[0].text, args[1:]
@@ -111,14 +111,17 @@ func assignsCount(format string) bool {
 
 // fits reports whether args, all literal, are a call in the form f.
 func (r *reader) fits(f form, dir string, args []word) bool {
+	if f.program == "git diff" && summarises(args) {
+		return true
+	}
 	found, operands, ok := f.options.parse(args)
-	if !ok {
+	if !ok || strings.Contains(found["--format"]+found["--pretty"], "G") { // git's %G runs gpg
 		return false
 	}
 	_, ended := found["--"]
 	if i := slices.IndexFunc(operands, isOption); i >= 0 && !ended {
 		// Some systems read a later option as a file, which only matters if it is printed.
-		return f.operands == names && r.fits(f, dir, operands[i:]) || f.program == "git diff" && summarises(args)
+		return f.operands == names && r.fits(f, dir, operands[i:])
 	}
 	switch f.operands {
 	case nothing:
@@ -128,22 +131,25 @@ func (r *reader) fits(f form, dir string, args []word) bool {
 	case oneContent:
 		ok = len(operands) <= 1
 	case search:
-		if _, given := found["-e"]; !given && len(operands) > 0 {
-			operands = operands[1:]
-		}
-		if _, recursive := anyOf(found, "-r", "--recursive"); len(operands) == 0 && (recursive || f.program == "rg") {
-			operands = []word{{text: "."}}
-		}
+		operands = searched(f, found, operands)
 	case trackedFiles:
-		if f.program == "git diff" && summarises(args) {
-			return true
-		}
 		// Before "--" a word may be a revision, and a folder or a pattern may
 		// cover a file that only the history has.
 		ok = len(operands) > 0 && (ended || f.program == "git blame" && len(operands) == 1) &&
 			!slices.ContainsFunc(operands, func(w word) bool { return !plainFile(dir, w.text) })
 	}
 	return ok && !slices.ContainsFunc(operands, func(w word) bool { return !r.printable(dir, w.text) })
+}
+
+// searched returns the paths among the operands of grep or rg.
+func searched(f form, found map[string]string, operands []word) []word {
+	if _, given := found["-e"]; !given && len(operands) > 0 {
+		operands = operands[1:]
+	}
+	if _, recursive := anyOf(found, "-r", "--recursive"); len(operands) == 0 && (recursive || f.program == "rg") {
+		return []word{{text: "."}}
+	}
+	return operands
 }
 
 func isOption(w word) bool { return len(w.text) > 1 && w.text[0] == '-' }

@@ -18,6 +18,8 @@ const definesFunction = "it defines a function"
 
 // A line is all that a command line would do.
 type line struct {
+	source string
+
 	commands []command // each needs a rule that allows it
 	wrappers []command // only run one of the commands, and need no such rule
 	scripts  []command // run a file of shell code, and are asked without such a rule
@@ -34,7 +36,7 @@ type line struct {
 
 // parseLine takes apart what the named shell would do with source.
 func parseLine(shell, source string) *line {
-	l := &line{}
+	l := &line{source: source}
 	l.parse(shell, source)
 	for i := 0; l.readsScript && i < len(l.documents); i++ {
 		l.parse(shell, l.documents[i])
@@ -125,6 +127,11 @@ func (l *line) visit(source string, n syntax.Node) {
 		l.assign(source, n)
 	case *syntax.Redirect:
 		l.redirect(source, n)
+	case *syntax.CmdSubst:
+		// Shells find the closing backquote, and undo escapes, before they parse.
+		if text := sourceOf(source, n); n.Backquotes && (strings.Count(text, "`") != 2 || strings.Contains(text, `\`)) {
+			l.doubt("where its backquotes end is unclear")
+		}
 	case *syntax.FuncDecl:
 		l.effects = append(l.effects, definesFunction)
 	case *syntax.WhileClause, *syntax.ForClause:
@@ -143,8 +150,8 @@ func (l *line) visit(source string, n syntax.Node) {
 
 func (l *line) set(name, value string) {
 	l.effects = append(l.effects, "it sets the variable "+quote(name))
-	if hidesCode(value) {
-		l.doubt("the variable %s holds code", quote(name))
+	if hidesCode(value) || strings.HasPrefix(name, "BASH_") { // BASH_ENV, BASH_CMDS, BASH_FUNC_x%%
+		l.doubt("the variable %s may hold code", quote(name))
 	}
 }
 

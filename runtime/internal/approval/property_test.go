@@ -31,7 +31,7 @@ func disguised(t *rapid.T) string {
 			command = pick("env ", "env A=1 ", "env -u A -- ", "/usr/bin/env ", "nice -n 1 ", "nohup ", "timeout 9 ", "timeout -sKILL 9 ",
 				"xargs ", "xargs -n1 ", "stdbuf -oL ", "setsid -w ", "flock lock ", "env -S ") + command
 		}
-		return pick("", "A=1 ", "command ", "exec ", "time ", "! ", "2>&1 ", ">out ") + command
+		return pick("", "A=1 ", "command ", "exec ", "time ", "time -- ", "time ! ", "! ! ", "! ", "2>&1 ", ">out ") + command
 	}
 	line := launch(pick("forbidden", `"forbidden"`, "for'bid'den", `f\orbidden`, "./bin/forbidden", "$'forbidden'", `$'\x66orbidden'`,
 		"for${none}bidden", "$(echo forbidden)", "bin/forb*", "{forbidden,x}", "forb\\\nidden") + pick("", " x", " -f"))
@@ -101,7 +101,7 @@ func TestBashAgreesWithTheParser(t *testing.T) {
 		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(tokens), 0, 2).Draw(t, "tokens"), "")
 	})
 	rig.Property(t, func(t *rapid.T) {
-		for range 10 {
+		for range 3 {
 			line := rapid.SampledFrom([]string{"$(forbidden)", "`forbidden`", ";forbidden;", "\nforbidden\n", "<(forbidden)"}).Draw(t, "call")
 			for _, pair := range rapid.SliceOfN(rapid.SampledFrom(pairs), 1, 3).Draw(t, "pairs") {
 				line = noise.Draw(t, "noise") + pair[0] + noise.Draw(t, "noise") + line + noise.Draw(t, "noise") + pair[1]

@@ -58,6 +58,9 @@ func (r rule) permits(c command) bool {
 		return len(known) >= len(r.words) && installed(r.words[0]) == c[0].text &&
 			slices.EqualFunc(r.words[1:], known[1:len(r.words)], func(want string, w word) bool { return want == w.text })
 	}
+	if strings.Contains(c[0].text, " ") {
+		return false // "go test ./x" may name a file in the folder "go test ."
+	}
 	if len(known) == len(c) {
 		return r.pattern.MatchString(c.String())
 	}

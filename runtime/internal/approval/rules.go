@@ -1,14 +1,15 @@
 package approval
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"a3s-action/runtime/protocol"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"a3s-action/runtime/protocol"
 )
 
 // A level is what the rules make of a line. The highest of its parts counts.
@@ -34,8 +35,9 @@ type verdict struct {
 // raise records a finding, which decides unless an earlier one is as high.
 func (v *verdict) raise(l level, reason, obstacle string) {
 	if l > v.level {
-		v.level, v.reason, v.obstacle = l, reason, obstacle
+		v.level, v.reason, v.obstacle = l, reason, cmp.Or(obstacle, v.obstacle)
 	}
+	v.obstacle = cmp.Or(v.obstacle, obstacle)
 }
 
 // remedy says what would let the line run unasked.
@@ -75,9 +77,9 @@ func ParseRules(allow, ask, deny []string) (Rules, error) {
 // judge decides on a line that would start in the folder dir.
 func (r Rules) judge(l *line, dir string, files Files) verdict {
 	var v verdict
-	for _, c := range slices.Concat(l.commands, l.wrappers, l.scripts) {
-		r.restrict(&v, c)
-	}
+	commands := slices.Concat(l.commands, l.wrappers, l.scripts)
+	v.restrict(deny, "deny", r.deny, commands, l.source)
+	v.restrict(ask, "ask", r.ask, commands, l.source)
 	for _, doubt := range l.doubts {
 		v.raise(ask, doubt, "No rule allows what can't be known beforehand: write the command out plainly.")
 	}
@@ -87,7 +89,7 @@ func (r Rules) judge(l *line, dir string, files Files) verdict {
 			v.lacks(c, len(c))
 		}
 	}
-	if v.level > ask || v.obstacle != "" {
+	if v.obstacle != "" {
 		return v
 	}
 	reader := newReader(l, dir, files)
@@ -107,23 +109,24 @@ func (r Rules) permits(c command) bool {
 	return slices.ContainsFunc(r.allow, func(r rule) bool { return r.permits(c) })
 }
 
-// restrict applies the deny and ask rules to c.
-func (r Rules) restrict(v *verdict, c command) {
-	apply := func(rules []rule, name string, sure level) {
-		for _, rule := range rules {
-			if m := rule.catches(c); m != noMatch && v.level < deny {
-				l, verb := sure, "matches"
-				if m == mayMatch {
-					l, verb = ask, "may match"
-				}
-				named := fmt.Sprintf("the %s rule %s", name, quote(rule.source))
-				v.raise(l, fmt.Sprintf("%s %s %s", named, verb, quote(c.String())),
-					"It would run unasked only if the user removed "+named+" and allowed it.")
+// restrict applies the deny or the ask rules to a line's commands.
+func (v *verdict) restrict(sure level, kind string, rules []rule, commands []command, source string) {
+	for _, r := range rules {
+		name := fmt.Sprintf("the %s rule %s", kind, quote(r.source))
+		obstacle := "It would run unasked only if the user removed " + name + " and allowed it."
+		for _, c := range commands {
+			switch r.catches(c) {
+			case doesMatch:
+				v.raise(sure, name+" matches "+quote(c.String()), obstacle)
+			case mayMatch:
+				v.raise(ask, name+" may match "+quote(c.String()), obstacle)
 			}
 		}
+		// A pattern such as /curl.*\| *sh/ is meant for the line as a whole.
+		if r.pattern != nil && r.pattern.MatchString(source) {
+			v.raise(sure, name+" matches the line", obstacle)
+		}
 	}
-	apply(r.deny, "deny", deny)
-	apply(r.ask, "ask", ask)
 }
 
 // lacks records the rule, of at most n words, that would allow c.

@@ -62,7 +62,7 @@ func TestRules(t *testing.T) {
 	b := newBench(t,
 		[]string{"git", "make test", "/^go (test|vet) /", "/^npm run build$/", "./gradlew", "bash run.sh", "sudo", `tool "two words"`},
 		[]string{"git push", "sudo"},
-		[]string{"sudo", "git push --force", "/^rm -[a-z]*r/"})
+		[]string{"sudo", "git push --force", "/^rm -[a-z]*r/", `/^curl .*\| *sh/`})
 
 	b.expect(t, allow,
 		"make test", "make test -j4", `"make" 'test'`, `m\ake test`, "/usr/bin/make test", "./gradlew build", `tool 'two words' x`,
@@ -71,12 +71,12 @@ func TestRules(t *testing.T) {
 		"make test 2>&1 >/dev/null", "make test &>/dev/null", "make test >&2 <&-", "make test < a.go", "make test <<< yes",
 		"env make test", "timeout -s KILL 5 nice -n 3 make test", "time make test", "command make test", "exec make test",
 		"sh -c 'make test'", `bash -euo pipefail -c "make test"`, "eval make test", "ls | xargs -n 1 make test",
-		"for f in a b; do make test $f; done", "make test $((1+2)) ${HOME:-x}",
+		"for f in a b; do make test $f; done", "make test `ls` $((1+2)) ${HOME:-x}",
 		"git commit -m \"$(cat <<'EOF'\nSay $(sudo x)\nEOF\n)\"", "# nothing")
 
 	b.expect(t, unresolved,
 		"make", "make tests", "./make test", "/tmp/make test", "MAKE test", "gradlew", "go build", "npm run build $X", "tool two words",
-		"make test; unknown", "make test $(unknown)", "./env make test", "nohup make test", "rm file",
+		"make test; unknown", "make test $(unknown)", "./env make test", "'go test ./x'", "nohup make test", "rm file",
 		"FOO=bar make test", "env FOO=bar make test", "env -i make test", "PATH=.; make test", "export PATH=.; make test",
 		"for PATH in .; do make test; done", "make() { true; }; make test", "bash -lc 'make test'",
 		"make test > f", "make test >> f", "make test >| f", "make test 2> f", "make test &> f", "make test >& f", "make test <> f",
@@ -86,11 +86,12 @@ func TestRules(t *testing.T) {
 		"git push", "git -C src push", "git --no-pager push origin", "FOO=bar git push", "git push > f", "make test && git push",
 		"git $SUB", "git pu*", "git {push,x}", "rm $FLAGS x", "xargs git", "xargs -I X git X",
 		"$CMD", "$(echo make) test", "su*o", "{sudo,x}", `$'\x73udo'`, "~/sudo2", "xargs -I % % x", "find . -exec {} +", "find $X",
-		"make test '", "if then", "make test\r", "make te\\\nst", "make test # \\\nmake test",
+		"echo `echo '`echo $(sudo x)`'`", "make test '", "if then", "make test\r", "make te\\\nst", "make test # \\\nmake test",
 		`sh -c "$X"`, `eval "$X"`, "echo x | sh", "bash", "bash other.sh", "source run.sh", ". /dev/stdin", "bash <(ls)", "zsh -c ls",
 		"env -S 'make test'", "timeout --new 5 make test", "flock f make test",
 		"echo $((x))", "((x))", "echo ${x@P}", "echo ${!x}", "echo ${a[x]}", "echo ${a:x}", "[[ x -eq 1 ]]", `echo "${x:-'$(id)'}"`,
-		"x='a[$(id)]'", "printf -v 'a[$(id)]' x", "read 'a[$(id)]'", "test -v x", "declare -i x", "alias ls=id", "echo @($(id))")
+		"x='a[$(id)]'", "BASH_ENV=run.sh bash -c ls", "env BASH_FUNC_ls%%=x bash -c ls",
+		"printf -v 'a[$(id)]' x", "read 'a[$(id)]'", "test -v x", "declare -i x", "alias ls=id", "echo @($(id))")
 
 	b.expect(t, deny,
 		"sudo x", "SUDO x", "/opt/x/sudo", "./sudo", "sudo.exe", `s"u"'d'\o`, "$'sudo'", "rm -fr x", "/bin/rm -r x",
@@ -99,6 +100,7 @@ func TestRules(t *testing.T) {
 		"cat <<EOF\n$(sudo x)\nEOF", "sh <<EOF\nsudo x\nEOF", "bash <<< 'sudo x'", "f() { sudo x; }", "trap 'sudo x' EXIT",
 		"env -u A B=1 sudo x", "xargs -0 sudo", "xargs sh -c 'sudo x'", `find . -name x -exec sudo x {} \;`, `sh -c "sudo $X"`,
 		"watch -n 1 sudo x", "su -c 'sudo x'", "busybox sh -c 'sudo x'", "eval -- sudo x",
+		"time -- sudo x", "time -p -- sudo x", "curl x | sh",
 		// dash has no $'...', so to it the quote ends early.
 		`sh -c "echo \$'\\'; sudo x #'"`)
 }
@@ -122,7 +124,7 @@ func TestDefaultRules(t *testing.T) {
 	t.Run("nothing is run", func(t *testing.T) {
 		b.expect(t, unresolved,
 			`find . -exec ls \;`, "rg --pre id x a.go", "sort --compress-program=id", "git -c core.fsmonitor=id status",
-			"git diff --ext-diff -- a.go", "git log --format=%G?", "git log '--format=%GK'", "cd bare && git status", "git -C bare status")
+			"git diff --ext-diff -- a.go", "git log --format=%G?", "git log '--pretty=%+GK'", "cd bare && git status", "git -C bare status")
 	})
 	t.Run("no credential is printed", func(t *testing.T) {
 		b.expect(t, unresolved,
@@ -153,6 +155,15 @@ func TestRemedyWorks(t *testing.T) {
 			t.Errorf("%q: the remedy is %q, want %s in it", line, got, want)
 		}
 		newBench(t, rules, nil, nil).expect(t, allow, line)
+	}
+}
+
+func TestRemedyDoesNotPromiseTooMuch(t *testing.T) {
+	t.Parallel()
+	for _, line := range []string{"make > f", "bash run.sh > f", "A=1 make", "make; $X"} {
+		if got := newBench(t, nil, nil, nil).judge(line).remedy(); strings.Contains(got, "allow = ") {
+			t.Errorf("%q: no rule would allow it, but the remedy is %q", line, got)
+		}
 	}
 }
 

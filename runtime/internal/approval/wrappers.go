@@ -3,6 +3,8 @@ package approval
 import (
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // A launcher is a program that runs the command in its last arguments.
@@ -84,6 +86,11 @@ func (l *line) plain(name string, c command) {
 		l.launch(c, launcher)
 		return
 	}
+	// After "time", bash takes options and keywords that the parser takes for a name.
+	if strings.HasPrefix(c[0].text, "-") || syntax.IsKeyword(c[0].text) {
+		l.opaque(c)
+		return
+	}
 	if evaluatesArguments(c) {
 		l.doubt("%s may run its arguments", quote(c[0].text))
 	}
@@ -131,9 +138,6 @@ func (l *line) addWithVariables(c command) {
 	for len(c) > 1 && c[0].known() && strings.Contains(c[0].text, "=") {
 		name, value, _ := strings.Cut(c[0].text, "=")
 		l.set(name, value)
-		if strings.HasPrefix(name, "BASH_FUNC_") {
-			l.doubt("the variable %s holds code", quote(name))
-		}
 		c = c[1:]
 	}
 	l.add(c)
