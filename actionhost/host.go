@@ -49,6 +49,7 @@ func run(ctx context.Context, step *task.Step, environ []string) (outcome task.O
 	defer cancel()
 	defer func() { err = explainEnd(ctx, err, in) }()
 
+	step.Log.Infof("a3s-action %s: %s, %s", version.String(), in.Task, in.Permissions)
 	if err := connect(step); err != nil {
 		return outcome, err
 	}

@@ -100,7 +100,10 @@ func prepare(step *task.Step, environ []string) (err error) {
 		return protocol.Errorf(protocol.CodeUsageInvalid, "the workspace cannot be opened: %v", err).
 			Suggest("Name a folder with --workspace.")
 	}
-	if step.Temp, err = os.MkdirTemp(step.Job.Temp, "a3s-step-"); err != nil {
+	if step.Job.Temp, err = filepath.Abs(step.Job.Temp); err == nil { // the runtime starts in another folder
+		step.Temp, err = os.MkdirTemp(step.Job.Temp, "a3s-step-")
+	}
+	if err != nil {
 		return fmt.Errorf("creating the step's temporary folder: %w", err)
 	}
 

@@ -20,7 +20,11 @@ const maxListed = 100
 func summary(step *task.Step, outcome task.Outcome) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### a3s-action %s: %s\n\n", step.Inputs.Task, outcome.Status)
-	if outcome.Reason != nil {
+	switch {
+	case outcome.Status == task.Failed: // the cause may quote an object that was refused
+		fmt.Fprintf(&b, "The code is %s. The step's log has the cause and the fix.\n\n",
+			markdown.Code(step.Excerpt(string(protocol.AsError(outcome.Reason).Code), 80)))
+	case outcome.Reason != nil:
 		fmt.Fprintf(&b, "%s\n\n", markdown.Escape(step.Excerpt(causeAndFix(outcome.Reason), 1000)))
 	}
 	code := func(untrusted string) string { return markdown.Code(step.Excerpt(untrusted, 300)) }

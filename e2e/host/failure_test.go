@@ -13,7 +13,7 @@ import (
 
 func TestBadInputIsRefusedBeforeTheModelIsAsked(t *testing.T) {
 	t.Parallel()
-	j := newJob(t, files{"empty.md": " \n", "latin1.md": "caf\xe9", "bad.acl": "providers {{", "huge.md": "", "a.txt": "a"})
+	j := newJob(t, files{"empty.md": " \n", "latin1.md": "caf\xe9", "bad.acl": "providers {{", "huge.md": "", "a.txt": "a", "app/b.txt": "b"})
 	outside := rig.Tree(t, files{"secret.md": "outside"})
 	rig.Write(t, j.Temp, files{"git-credentials.config": "a token"})
 	link(t, outside, j.Workspace, "out")
@@ -24,31 +24,31 @@ func TestBadInputIsRefusedBeforeTheModelIsAsked(t *testing.T) {
 	}
 
 	for inputs, cause := range map[string]string{
-		"prompt=a|permissions=write":                 "read-only, workspace-write",
-		"prompt-file=missing.md":                     "does not exist",
-		"prompt-file=empty.md":                       "is empty",
-		"prompt-file=latin1.md":                      "UTF-8",
-		"prompt-file=huge.md":                        "16 MiB",
-		"prompt-file=.":                              "not a regular file",
-		"prompt-file=../secret.md":                   "outside the workspace",
-		"prompt-file=out/secret.md":                  "outside the workspace",
-		"prompt-file=" + outside + "/secret.md":      "outside the workspace",
-		"prompt-file=meta/config":                    "into .git",
-		"prompt=a|config=out/secret.md":              "outside the workspace",
-		"prompt=a|config=bad.acl":                    "bad.acl:1",
-		"prompt=a|working-directory=out":             "outside the workspace",
-		"prompt=a|working-directory=meta":            "into .git",
-		"prompt=a|working-directory=missing":         "not a folder",
-		"prompt=a|output-schema={":                   "not valid JSON",
-		"prompt=a|output-schema=a.txt":               "not valid JSON",
-		`prompt=a|output-schema={"$ref":"a.json"}`:   "never loaded",
-		"prompt=a|context-files=ci.log":              "outside the workspace",
-		"prompt=a|context-files=missing.log":         "missing.log",
-		"prompt=a|context-files=" + outside:          "RUNNER_TEMP",
-		"prompt=a|session-dir=sessions":              "workspace",
-		"prompt=a|resume=none|session-dir=" + j.Temp: "none",
-		"prompt=a|max-cost-usd=1":                    "price",
-		"prompt=a|a3s-path=./a.txt":                  "a3s-path cannot be run",
+		"prompt=a|permissions=write":                          "read-only, workspace-write",
+		"prompt-file=missing.md":                              "does not exist",
+		"prompt-file=empty.md":                                "is empty",
+		"prompt-file=latin1.md":                               "UTF-8",
+		"prompt-file=huge.md":                                 "16 MiB",
+		"prompt-file=.":                                       "not a regular file",
+		"prompt-file=../secret.md":                            "outside the workspace",
+		"prompt-file=out/secret.md":                           "outside the workspace",
+		"prompt-file=" + outside + "/secret.md":               "outside the workspace",
+		"prompt-file=meta/config":                             "into .git",
+		"prompt=a|config=out/secret.md":                       "outside the workspace",
+		"prompt=a|config=bad.acl":                             "bad.acl:1",
+		"prompt=a|working-directory=out":                      "outside the workspace",
+		"prompt=a|working-directory=meta":                     "into .git",
+		"prompt=a|working-directory=missing":                  "not a folder",
+		"prompt=a|output-schema={":                            "not valid JSON",
+		"prompt=a|output-schema=a.txt":                        "not valid JSON",
+		`prompt=a|output-schema={"$ref":"a.json"}`:            "never loaded",
+		"prompt=a|context-files=ci.log":                       "outside the workspace",
+		"prompt=a|context-files=missing.log":                  "missing.log",
+		"prompt=a|context-files=" + outside:                   "RUNNER_TEMP",
+		"prompt=a|working-directory=app|session-dir=sessions": "workspace",
+		"prompt=a|resume=none|session-dir=" + j.Temp:          "none",
+		"prompt=a|max-cost-usd=1":                             "price",
+		"prompt=a|a3s-path=./a.txt":                           "a3s-path cannot be run",
 	} {
 		t.Run(strings.ReplaceAll(inputs, os.TempDir(), ""), func(t *testing.T) {
 			j := *j
@@ -64,6 +64,21 @@ func TestARefusedKeyNamesItsVariable(t *testing.T) {
 	if code := step.result().Error.Code; code != protocol.CodeProviderAuth {
 		t.Errorf("code %s", code)
 	}
+}
+
+func TestAFailureDoesNotRepeatTheModelsWords(t *testing.T) {
+	t.Parallel()
+	const words = "words of the model"
+	invalid := fakemodel.Call("generate_object", args{words: "a value"})
+	j := newJob(t, nil, fakemodel.Refuse(words), invalid, invalid, invalid, invalid)
+
+	step := j.run("prompt=Go.").expect(1, "failed")
+	lacks(t, "the log or the summary", step.log+step.summary, words)
+
+	// Only the error names what does not fit the schema.
+	step = j.run("prompt=Go.", `output-schema={"type":"object","additionalProperties":false}`).expect(1, "failed", words)
+	lacks(t, "the summary", step.summary, words)
+	holds(t, "the summary", step.summary, "`code.exec.failed`")
 }
 
 func TestAFailureKeepsTheWorkSoFar(t *testing.T) {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"maps"
 	"os"
@@ -196,7 +197,7 @@ func TestASessionCarriesOverToALaterStep(t *testing.T) {
 
 func TestContextFilesAreRedactedData(t *testing.T) {
 	t.Parallel()
-	j := newJob(t, files{"notes.txt": "a note in the workspace\n"},
+	j := newJob(t, files{"notes.txt": fromPowerShell("a note in the workspace: " + plainToken + "\n")},
 		fakemodel.Call("grep", args{"pattern": "FAIL", "path": "context:ci.log"}), fakemodel.Say("Found."))
 	noise := strings.Repeat("ok   example/project/pkg  0.01s\n", 1<<16)
 	rig.Write(t, j.Temp, files{"ci.log": noise + "FAIL: TestMiddle with " + plainToken + "\n" + noise})
@@ -223,19 +224,21 @@ func TestEventContext(t *testing.T) {
 	}
 }
 
+func fromNotepad(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") }
+
+func fromPowerShell(s string) string {
+	var b []byte
+	for _, unit := range utf16.Encode([]rune(fromNotepad(s))) {
+		b = binary.LittleEndian.AppendUint16(b, unit)
+	}
+	return string(b)
+}
+
 func TestFilesSavedOnWindowsReadTheSame(t *testing.T) {
 	t.Parallel()
 	const prompt = "Résumé:\n- one\n- two\n"
-	crlf := func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") }
-	wide := func(s string) string {
-		var b []byte
-		for _, unit := range utf16.Encode([]rune(crlf(s))) {
-			b = append(b, byte(unit), byte(unit>>8))
-		}
-		return string(b)
-	}
 	var requests []string
-	for _, save := range []func(string) string{strings.Clone, crlf, wide} {
+	for _, save := range []func(string) string{strings.Clone, fromNotepad, fromPowerShell} {
 		j := newJob(t, files{"prompt.md": save(prompt), "ci.acl": save(pricedConfig)}, fakemodel.Say("Yes."))
 		j.run("prompt-file=prompt.md", "config=ci.acl").expect(0, "completed")
 		requests = append(requests, j.model.Requests()[0].Model+" "+j.model.Requests()[0].Prompt())

@@ -69,11 +69,7 @@ func TestNothingOfTheRuntimeOutlivesTheStep(t *testing.T) {
 			t.Parallel()
 			j := newJob(t, nil)
 			runtime := j.useStandIn(behaviour)
-			// The stand-in's child holds this pipe open for as long as it lives.
-			lifeline := filepath.Join(j.Temp, lifelineName)
-			if err := syscall.Mkfifo(lifeline, 0o600); err != nil {
-				t.Fatal(err)
-			}
+			lifeline := j.lifeline() // the stand-in's child holds it open for as long as it lives
 			died := make(chan error)
 			go func() {
 				_, err := os.ReadFile(lifeline)
@@ -91,4 +87,24 @@ func TestNothingOfTheRuntimeOutlivesTheStep(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAPipeThatOutlivesTheRuntimeDelaysNothing(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, nil)
+	lifeline := j.lifeline()
+	j.run("prompt=Go.", j.useStandIn("leaves a daemon")).expect(0, "completed")
+	if err := os.WriteFile(lifeline, nil, 0); err != nil { // only now does the daemon end
+		t.Error(err)
+	}
+}
+
+// lifeline makes the named pipe that ties the stand-in's descendants to the test.
+func (j *job) lifeline() string {
+	j.t.Helper()
+	path := filepath.Join(j.Temp, lifelineName)
+	if err := syscall.Mkfifo(path, 0o600); err != nil {
+		j.t.Fatal(err)
+	}
+	return path
 }

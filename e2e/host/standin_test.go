@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"a3s-action/internal/procgroup"
 	"a3s-action/internal/rig"
 	"a3s-action/runtime/protocol"
 )
@@ -60,6 +61,10 @@ func (j *job) standInCall() (c *call) {
 func standIn(behaviour string, argv []string) int {
 	if behaviour == "child" {
 		time.Sleep(time.Hour)
+	}
+	if behaviour == "daemon" { // lives until the lifeline's writer leaves
+		_, _ = os.ReadFile(argv[0])
+		return 0
 	}
 	own := []string{"prompt-file", "mode", "tool-policy", "model"}
 	if behaviour == "ignores the schema" {
@@ -128,6 +133,12 @@ func behave(behaviour string, result protocol.Result) (exit int) {
 		}
 	case "leaves a child":
 		startChild()
+	case "leaves a daemon":
+		daemon := exec.Command(os.Args[0], lifelinePath())
+		daemon.Env, daemon.Stdout, daemon.Stderr = []string{standInVariable + "=daemon"}, os.Stdout, os.Stderr
+		if _, err := procgroup.Start(daemon); err != nil {
+			panic(err)
+		}
 	case "ignores signals":
 		signal.Ignore(syscall.SIGTERM)
 		startChild()
@@ -139,9 +150,11 @@ func behave(behaviour string, result protocol.Result) (exit int) {
 	return exit
 }
 
+func lifelinePath() string { return filepath.Join(os.Getenv("RUNNER_TEMP"), lifelineName) }
+
 // startChild leaves a process that holds our standard output and the lifeline.
 func startChild() {
-	lifeline, err := os.OpenFile(filepath.Join(os.Getenv("RUNNER_TEMP"), lifelineName), os.O_WRONLY, 0)
+	lifeline, err := os.OpenFile(lifelinePath(), os.O_WRONLY, 0)
 	if err != nil {
 		panic(err)
 	}

@@ -7,6 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"a3s-action/actionhost/internal/launch"
 	"a3s-action/internal/text"
 )
@@ -68,7 +71,8 @@ func (s *Step) redactedCopy(path string) (string, error) {
 		return "", err
 	}
 	redacted := s.Redactor.Writer(file)
-	size, err := io.Copy(redacted, io.LimitReader(original, maxContextFileBytes+1))
+	decoded := transform.NewReader(original, unicode.BOMOverride(transform.Nop)) // UTF-16 would hide a secret
+	size, err := io.Copy(redacted, io.LimitReader(decoded, maxContextFileBytes+1))
 	if size > maxContextFileBytes {
 		err = fmt.Errorf("the file is %w", text.ErrTooLarge)
 	}

@@ -21,7 +21,7 @@ func (a *Agent) patchFile() (string, error) {
 		return "", err
 	}
 	if !a.runtime.Advertises("--patch-file") {
-		s.Log.Warnf("This runtime writes no patch, so patch-file stays empty. Its edits are in the workspace.")
+		s.Log.Warnf("This runtime writes no patch, so patch-file stays empty and changed-files may. Its edits are in the workspace.")
 		return "", nil
 	}
 	return filepath.Join(s.Temp, "changes.patch"), nil

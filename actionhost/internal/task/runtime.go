@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"os/exec"
 	"path/filepath"
@@ -15,14 +16,13 @@ import (
 
 // runtime returns the runtime that the inputs name.
 func (s *Step) runtime(ctx context.Context, suspect bool) (*launch.Runtime, error) {
-	sessions := filepath.Join(s.Temp, "state")
-	if dir := s.Inputs.SessionDir; dir != "" {
-		sessions = s.Path(dir)
+	sessions, err := s.sessionDir()
+	if err != nil {
+		return nil, err
 	}
 	environ := append(slices.Clone(s.Environ), "A3S_STATE_DIR="+sessions) // the last one counts
 
 	var path string
-	var err error
 	switch in := s.Inputs.Runtime; {
 	case in.Path != "":
 		path, err = s.preinstalled(in.Path, suspect)
@@ -37,6 +37,32 @@ func (s *Step) runtime(ctx context.Context, suspect bool) (*launch.Runtime, erro
 	return launch.Probe(ctx, path, environ)
 }
 
+// sessionDir returns the runtime's state folder. The runtime keeps it out of
+// working-directory, but all of the workspace may be a pull request's, or be
+// committed by a later step.
+func (s *Step) sessionDir() (string, error) {
+	name := s.Inputs.SessionDir
+	if name == "" {
+		return filepath.Join(s.Temp, "state"), nil
+	}
+	dir, err := resolve(s.Path(name))
+	if err == nil && s.touchesWorkspace(name, dir) {
+		err = errors.New("sessions are never kept in the workspace")
+	}
+	if err != nil {
+		return "", invalid("session-dir %q: %v", name, err).Suggest("Name a folder outside it, such as %s.", filepath.Join(s.Job.Temp, "sessions"))
+	}
+	return dir, nil
+}
+
+// touchesWorkspace reports whether a path is in the workspace, as it is named
+// or as it resolves.
+func (s *Step) touchesWorkspace(name, resolved string) bool {
+	_, named := s.asNamed(name)
+	_, inside := below(s.Workspace, resolved)
+	return named || inside
+}
+
 // preinstalled finds a3s-path: a path, or a bare name on the search path.
 func (s *Step) preinstalled(name string, suspect bool) (string, error) {
 	path := s.Path(name)
@@ -46,8 +72,7 @@ func (s *Step) preinstalled(name string, suspect bool) (string, error) {
 		}
 	}
 	resolved, err := resolve(path)
-	_, namedInside := s.asNamed(path)
-	if _, inside := below(s.Workspace, resolved); suspect && (inside || namedInside) {
+	if suspect && s.touchesWorkspace(path, resolved) {
 		return "", invalid("a3s-path %q is in the workspace, which this step does not trust", name).
 			Suggest("Install the runtime outside the workspace, or remove a3s-path to get the built-in one.")
 	}
