@@ -6,7 +6,6 @@ import (
 	"a3s-action/actionhost/internal/inputs"
 	"a3s-action/actionhost/internal/reviewer"
 	"a3s-action/actionhost/internal/task"
-	"a3s-action/runtime/protocol"
 )
 
 // skips says why the event asks nothing of the step's task, or returns "".
@@ -19,13 +18,13 @@ func skips(step *task.Step) string {
 
 func dispatch(ctx context.Context, step *task.Step) (task.Outcome, error) {
 	switch step.Inputs.Task {
-	case inputs.TaskPrompt:
-		return task.Prompt(ctx, step)
+	case inputs.TaskAddressComments:
+		return task.AddressComments(ctx, step)
 	case inputs.TaskReview:
 		return reviewer.Review(ctx, step)
 	case inputs.TaskPublish:
 		return reviewer.Publish(ctx, step)
 	default:
-		return task.Outcome{}, protocol.Errorf(protocol.CodeUsageInvalid, "this build has no task %s", step.Inputs.Task)
+		return task.Prompt(ctx, step)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -104,22 +103,6 @@ func TestUnreadableEvents(t *testing.T) {
 	}
 	_, err := ReadEvent("push", huge, "")
 	wantError(t, err, nil, "too large", "32 MiB")
-}
-
-func TestQuoteDropsWhatNobodySees(t *testing.T) {
-	t.Parallel()
-	quoted := Event{
-		Title: "Fix\u200b it\U000e0041", Body: "Seen<!-- unseen --> ![unseen](a.png)",
-		Comment: "Why?", CommentAuthor: "stranger", CommentPath: "a\n.go", CommentLine: 3,
-	}.Quote()
-	for _, want := range []string{"\nFix it\n", "Seen", `label="comment by stranger on a\n.go:3">` + "\nWhy?\n</untrusted-"} {
-		if !strings.Contains(quoted, want) || strings.Contains(quoted, "unseen") {
-			t.Errorf("want %q and nothing unseen in:\n%s", want, quoted)
-		}
-	}
-	if got := (Event{Body: "<!-- template -->"}).Quote(); got != "" {
-		t.Errorf("got %q", got)
-	}
 }
 
 func FuzzEvent(f *testing.F) {

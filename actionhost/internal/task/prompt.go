@@ -15,6 +15,9 @@ import (
 
 // Prompt runs the user's prompt.
 func Prompt(ctx context.Context, s *Step) (Outcome, error) {
+	if s.isConversation() {
+		return converse(ctx, s)
+	}
 	pr, err := s.unprovenPullRequest(ctx)
 	if err != nil {
 		return Outcome{}, err
@@ -25,7 +28,7 @@ func Prompt(ctx context.Context, s *Step) (Outcome, error) {
 	}
 	run := Run{Prompt: agent.Prompt}
 	if s.Inputs.EventContext {
-		run.Prompt = withContext(run.Prompt, s.Event.Quote())
+		run.Prompt = withContext(run.Prompt, s.quoteEvent(s.Event))
 	}
 	return agent.answer(ctx, run)
 }
