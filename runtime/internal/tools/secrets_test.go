@@ -68,6 +68,14 @@ func TestNoMarkerReplacesARealValue(t *testing.T) {
 	d.expectParts("edit", edit("own", "the", "our"), "Edited")
 }
 
+func TestSecretsThatLookAlikeAreNotMixedUp(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, files{"f": "a:\n" + token + "\nb:\n" + ownSecret + "\n"})
+	d.expectParts("write", args{"file_path": "f", "content": "A:\n" + marker + "\n"}, "look the same")
+	d.expectParts("edit", edit("f", "b:\n"+marker+"\n", ""), "Edited")
+	d.expectFile("f", "a:\n"+token+"\n")
+}
+
 func TestNoEditUncoversASecret(t *testing.T) {
 	t.Parallel()
 	key := privateKey(strings.Repeat("MIIE", 16))

@@ -1,11 +1,8 @@
 package workspace
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"a3s-action/internal/redact"
 )
@@ -36,8 +33,6 @@ func (d *document) apply(shown string, edits []Edit, redactor *redact.Redactor) 
 	data := edited.bytes()
 	return data, edited.checkStillHidden(data, redactor)
 }
-
-func isSecret(l line) bool { return l.secret }
 
 func countLines(s string) int {
 	if s == "" {
@@ -97,13 +92,14 @@ func rewrite(old, lines []line, ending string, markerIsText bool) ([]line, error
 	for head+tail < min(len(old), len(lines)) && old[len(old)-1-tail].shown == lines[len(lines)-1-tail].shown {
 		tail++
 	}
-	changed := lines[head : len(lines)-tail]
-	if !markerIsText && slices.ContainsFunc(changed, func(l line) bool { return strings.Contains(l.shown, redact.Marker) }) {
-		return nil, fmt.Errorf("%s only stands for a hidden value, and can't be written. "+
-			"Leave the lines that hold it as they are, and change those above and below with separate edits; or remove the value",
-			redact.Marker)
+	dropped, changed := old[head:len(old)-tail], lines[head:len(lines)-tail]
+	switch {
+	case !markerIsText && slices.ContainsFunc(changed, func(l line) bool { return strings.Contains(l.shown, redact.Marker) }):
+		return nil, errMarker
+	case secretsLookAlike(dropped, slices.Concat(old[:head], old[len(old)-tail:])):
+		return nil, errLookAlike
 	}
-	if err := restoreBytes(old[head:len(old)-tail], changed); err != nil {
+	if err := restoreBytes(dropped, changed); err != nil {
 		return nil, err
 	}
 	for i := range lines {
@@ -122,49 +118,4 @@ func rewrite(old, lines []line, ending string, markerIsText bool) ([]line, error
 		}
 	}
 	return lines, nil
-}
-
-// restoreBytes gives each U+FFFD in lines back the byte of old that it stands for.
-func restoreBytes(old, lines []line) error {
-	const unknown = string(utf8.RuneError)
-	var originals []string
-	for _, l := range old {
-		for at, r := range l.stored {
-			if r == utf8.RuneError {
-				_, size := utf8.DecodeRuneInString(l.stored[at:])
-				originals = append(originals, l.stored[at:at+size])
-			}
-		}
-	}
-	wanted := 0
-	for _, l := range lines {
-		wanted += strings.Count(l.shown, unknown)
-	}
-	if wanted == 0 || !slices.ContainsFunc(originals, func(s string) bool { return s != unknown }) {
-		return nil
-	}
-	if wanted != len(originals) {
-		return errors.New("each " + unknown + " stands for a byte that is not UTF-8. Keep all of them in the lines that you change, or none")
-	}
-	for i, l := range lines {
-		parts := strings.Split(l.shown, unknown)
-		for j := range len(parts) - 1 {
-			parts[j], originals = parts[j]+originals[0], originals[1:]
-		}
-		lines[i].stored = strings.Join(parts, "")
-	}
-	return nil
-}
-
-// checkStillHidden refuses an edit that keeps a secret but removes what marks
-// it as one, such as the header above a private key.
-func (d *document) checkStillHidden(data []byte, redactor *redact.Redactor) error {
-	if !slices.ContainsFunc(d.lines, isSecret) {
-		return nil
-	}
-	reread, err := parseDocument(data, redactor)
-	if err != nil || !slices.EqualFunc(d.lines, reread.lines, func(kept, now line) bool { return !kept.secret || kept.shown == now.shown }) {
-		return errors.New("the change would uncover a redacted secret. Leave the lines round it as they are, or remove all of it")
-	}
-	return nil
 }
