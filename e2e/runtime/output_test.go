@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -119,6 +120,15 @@ func TestHelpNamesEveryFlag(t *testing.T) {
 	holds(t, out.Stdout, strings.Fields(`workspace-write read-only --tool-policy --mode --model --prompt-file --effort
 		--output-schema --resume --max-turns --max-tokens --max-cost-usd --instructions-dir --writable --sandbox
 		--context-file --patch-file --output --non-interactive --color --no-progress --directory --config`)...)
+}
+
+func TestManualNamesEveryFlag(t *testing.T) {
+	t.Parallel()
+	u, manual := newUser(t, nil), rig.Read(t, rig.Root(t), "docs", "runtime.md")
+	for _, command := range []string{"code exec", "code sessions prune", "doctor"} {
+		help := u.run(append(strings.Fields(command), "--help")...).Stdout
+		holds(t, manual, regexp.MustCompile(`--[a-z-]+`).FindAllString(help, -1)...)
+	}
 }
 
 func TestBadUsage(t *testing.T) {

@@ -36,6 +36,24 @@ func TestSignalKeepsTheWorkSoFar(t *testing.T) {
 	}
 }
 
+func TestKillInTheMiddleOfACall(t *testing.T) {
+	t.Parallel()
+	onEachWire(t, files{"a.txt": "alpha\n"}, func(t *testing.T, u *user) {
+		untilWeDie := object{"command": "cat", "timeout": 0, "explanation": "Waits.", "goal": "Wait.", "riskAssessment": "None."}
+		u.script(read("a.txt").And("run_in_shell", untilWeDie), fakemodel.Say("Resumed."))
+		p := u.start("Wait.")
+		p.await(`"target":"cat"`)
+		must(t, p.Process.Kill())
+		p.wait()
+
+		u.succeed("--resume", data[listing](u, "code", "sessions", "list").Sessions[0].ID, "Go on.")
+		results := u.request(1).Results()
+		holds(t, results[0].Text, "alpha")
+		holds(t, results[1].Text, "interrupted")
+		u.checkAppendOnly()
+	})
+}
+
 func TestSignalWhileWaitingForThePrompt(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"fmt"
 	"math"
 	"sync"
 
@@ -98,7 +97,7 @@ func (b *Budget) tookTurn(estimate int, usage protocol.Usage) {
 // exhausted fails when no request at all may follow.
 func (b *Budget) exhausted() error {
 	if b.Turns() >= b.limits.Turns {
-		return overBudget("--max-turns", fmt.Sprintf("%d turns", b.limits.Turns))
+		return overBudget("--max-turns", "turns, %d", b.limits.Turns)
 	}
 	return b.affords(0)
 }
@@ -115,10 +114,10 @@ func (b *Budget) check(next protocol.Usage) error {
 	next.CompletionTokens = 0
 	switch {
 	case b.limits.Tokens > 0 && b.used.TotalTokens+next.PromptTokens >= b.limits.Tokens:
-		return overBudget("--max-tokens", fmt.Sprintf("%d tokens (%d used, about %d more needed)",
-			b.limits.Tokens, b.used.TotalTokens, max(next.PromptTokens, b.last.PromptTokens)))
+		return overBudget("--max-tokens", "%d tokens (%d used, about %d more needed)",
+			b.limits.Tokens, b.used.TotalTokens, max(next.PromptTokens, b.last.PromptTokens))
 	case b.limits.CostUSD > 0 && b.used.Cost()+b.prices.Cost(next) >= b.limits.CostUSD:
-		return overBudget("--max-cost-usd", fmt.Sprintf("$%g ($%.4f spent)", b.limits.CostUSD, b.used.Cost()))
+		return overBudget("--max-cost-usd", "$%g ($%.4f spent)", b.limits.CostUSD, b.used.Cost())
 	}
 	return nil
 }
@@ -159,7 +158,7 @@ func (b *Budget) forecast(growth int) (next, later protocol.Usage) {
 	return next, later
 }
 
-func overBudget(flag, limit string) error {
-	return protocol.Errorf(protocol.CodeIncomplete, "the run stopped at its limit of %s", limit).
+func overBudget(flag, limit string, args ...any) error {
+	return protocol.Errorf(protocol.CodeIncomplete, "the run stopped at its limit of "+limit, args...).
 		Suggest("Raise %s, or go on with --resume.", flag)
 }
