@@ -52,27 +52,55 @@ func invalid(why string) answer {
 	return refuse(http.StatusUnprocessableEntity, "Unprocessable Entity", why)
 }
 
-func (s *Server) routes() http.Handler {
-	mux := http.NewServeMux()
-	inRepository := func(method, route, scope string, h handler) {
-		route = "/repos/{owner}/{repo}" + route
-		pattern := strings.Replace(route, "{ref}", "{ref...}", 1)
-		mux.Handle(method+" "+s.cfg.APIPath+pattern, s.serve(route, s.needs(scope, h)))
+// A route is an operation of the API, and the scope of the token that it needs.
+type route struct {
+	method, path, scope string
+	handler             handler
+}
+
+const (
+	repository = "/repos/{owner}/{repo}"
+	pull       = repository + "/pulls/{pull_number}"
+	graphQL    = "/graphql"
+)
+
+func (s *Server) routes() []route {
+	return []route{
+		{"GET", "/user", "", s.getUser},
+		{"POST", graphQL, "", s.graphQL},
+		{"GET", repository + "/collaborators/{username}/permission", "", s.getPermission},
+		{"GET", pull, "pull-requests", s.onPull((*Pull).get)},
+		{"GET", pull + "/files", "pull-requests", s.onPull((*Pull).listFiles)},
+		{"GET", pull + "/reviews", "pull-requests", s.onPull((*Pull).listReviews)},
+		{"POST", pull + "/reviews", "pull-requests", s.onPull((*Pull).createReview)},
+		{"PUT", pull + "/reviews/{review_id}", "pull-requests", s.onPull((*Pull).updateReview)},
+		{"GET", repository + "/issues/{issue_number}/comments", "pull-requests", s.onPull((*Pull).listComments)},
+		{"GET", repository + "/commits/{ref}", "contents", s.getCommit},
+		{"GET", repository + "/compare/{basehead}", "contents", s.compare},
+		{"GET", repository + "/git/trees/{tree_sha}", "contents", s.getTree},
+		{"GET", repository + "/git/blobs/{file_sha}", "contents", s.getBlob},
+		{"GET", repository + "/tarball/{ref}", "contents", s.redirectToTarball},
 	}
-	inRepository("GET", "/collaborators/{username}/permission", "", s.getPermission)
-	inRepository("GET", "/pulls/{pull_number}", "pull-requests", s.onPull((*Pull).get))
-	inRepository("GET", "/pulls/{pull_number}/files", "pull-requests", s.onPull((*Pull).listFiles))
-	inRepository("GET", "/pulls/{pull_number}/reviews", "pull-requests", s.onPull((*Pull).listReviews))
-	inRepository("POST", "/pulls/{pull_number}/reviews", "pull-requests", s.onPull((*Pull).createReview))
-	inRepository("PUT", "/pulls/{pull_number}/reviews/{review_id}", "pull-requests", s.onPull((*Pull).updateReview))
-	inRepository("GET", "/issues/{issue_number}/comments", "pull-requests", s.onPull((*Pull).listComments))
-	inRepository("GET", "/commits/{ref}", "contents", s.getCommit)
-	inRepository("GET", "/compare/{basehead}", "contents", s.compare)
-	inRepository("GET", "/git/trees/{tree_sha}", "contents", s.getTree)
-	inRepository("GET", "/git/blobs/{file_sha}", "contents", s.getBlob)
-	inRepository("GET", "/tarball/{ref}", "contents", s.redirectToTarball)
-	mux.Handle("GET "+s.cfg.APIPath+"/user", s.serve("/user", s.getUser))
-	mux.Handle("POST "+s.graphQLPath(), s.serve("/graphql", s.graphQL))
+}
+
+// Routes returns the method and [Request.Route] of all that the stand-in serves.
+func Routes() []string {
+	var names []string
+	for _, r := range new(Server).routes() {
+		names = append(names, r.method+" "+r.path)
+	}
+	return names
+}
+
+func (s *Server) mux() http.Handler {
+	mux := http.NewServeMux()
+	for _, r := range s.routes() {
+		pattern := s.cfg.APIPath + strings.Replace(r.path, "{ref}", "{ref...}", 1)
+		if r.path == graphQL {
+			pattern = s.graphQLPath()
+		}
+		mux.Handle(r.method+" "+pattern, s.serve(r.path, s.needs(r.scope, r.handler)))
+	}
 	mux.Handle("/", s.serve("", func(c call) answer {
 		s.complain("unexpected %s %s", c.Method, c.URL.Path)
 		return notFound()
@@ -81,7 +109,7 @@ func (s *Server) routes() http.Handler {
 }
 
 // graphQLPath is beside /api/v3, not beneath it.
-func (s *Server) graphQLPath() string { return strings.TrimSuffix(s.cfg.APIPath, "/v3") + "/graphql" }
+func (s *Server) graphQLPath() string { return strings.TrimSuffix(s.cfg.APIPath, "/v3") + graphQL }
 
 // serve checks the token, applies faults and records the call.
 func (s *Server) serve(route string, h handler) http.HandlerFunc {
@@ -141,7 +169,7 @@ func mustJSON(v any) []byte {
 func (s *Server) needs(scope string, h handler) handler {
 	return func(c call) answer {
 		switch {
-		case !strings.EqualFold(c.PathValue("owner")+"/"+c.PathValue("repo"), s.Repository):
+		case c.PathValue("owner") != "" && !strings.EqualFold(c.PathValue("owner")+"/"+c.PathValue("repo"), s.Repository):
 			return notFound()
 		case scope != "" && !s.may(scope, c.Method != http.MethodGet):
 			return forbidden()

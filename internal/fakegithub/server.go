@@ -97,7 +97,7 @@ func Start(cfg Config) *Server {
 		branches:   map[string]string{},
 	}
 	s.codeload = httptest.NewServer(http.HandlerFunc(s.serveTarball))
-	s.api = httptest.NewServer(s.routes())
+	s.api = httptest.NewServer(s.mux())
 	s.URL = s.api.URL + cfg.APIPath
 	s.GraphQLURL = s.api.URL + s.graphQLPath()
 	return s

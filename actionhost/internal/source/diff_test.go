@@ -143,6 +143,19 @@ func TestDiffFindsOrExplainsItsBase(t *testing.T) {
 	wantError(t, err, "too large")
 }
 
+func TestDiffFetchesNothingIntoAPartialClone(t *testing.T) {
+	t.Parallel()
+	origin, dir := rig.Repo(t, files{"a": "old\n"}), rig.Tree(t, nil)
+	commit(t, origin, files{"a": "new\n"})
+	rig.Git(t, origin, "config", "uploadpack.allowFilter", "true")
+	rig.Git(t, dir, "clone", "-q", "--no-local", "--filter=blob:none", origin, ".")
+	_, err := open(t, dir, nil).Diff(t.Context(), "HEAD~")
+	wantError(t, err, "In a partial clone")
+
+	rig.Git(t, dir, "diff", "HEAD~")
+	equal(t, 1, len(must(open(t, dir, nil).Diff(t.Context(), "HEAD~"))(t).Files))
+}
+
 func readDiff(t *testing.T, content string) ([]forge.File, error) {
 	t.Helper()
 	return ReadDiff(filepath.Join(rig.Tree(t, files{"change.diff": content}), "change.diff"))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -45,9 +44,8 @@ func usersGit(dir string, environ []string, limit int) git {
 // attribute could name. Whatever it writes lands in that folder.
 func privateGit(dir, gitDir string, environ []string, limit int) git {
 	return git{
-		dir: dir,
-		env: append(gitEnv(environ),
-			"GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir, "HOME="+gitDir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_ATTR_NOSYSTEM=1"),
+		dir:   dir,
+		env:   append(gitEnv(environ), "GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir, "HOME="+gitDir, "GIT_ATTR_NOSYSTEM=1"),
 		limit: limit,
 	}
 }

@@ -33,7 +33,8 @@ func (r *Repository) Diff(ctx context.Context, base string) (forge.Change, error
 	if errors.Is(err, text.ErrTooLarge) {
 		return forge.Change{}, invalid("%v", err).Suggest("Add generated files to .gitignore, or name a nearer base.")
 	} else if err != nil {
-		return forge.Change{}, fmt.Errorf("cannot compare the working tree with %q: %w", base, err)
+		return forge.Change{}, cmp.Or(ctx.Err(), error(protocol.Errorf(protocol.CodeFailed, "cannot compare the working tree with %q: %v", base, err).
+			Suggest("In a partial clone, run `git diff` against the base first, which fetches the missing files.")))
 	}
 	if change.Files, err = parseDiff(string(patch)); err != nil {
 		return forge.Change{}, fmt.Errorf("cannot read git's diff: %w", err)
