@@ -28,6 +28,7 @@ func TestBadInputIsRefusedBeforeTheModelIsAsked(t *testing.T) {
 		"prompt-file=missing.md":                              "does not exist",
 		"prompt-file=empty.md":                                "is empty",
 		"prompt-file=latin1.md":                               "UTF-8",
+		"prompt=caf\xe9":                                      "UTF-8",
 		"prompt-file=huge.md":                                 "16 MiB",
 		"prompt-file=.":                                       "not a regular file",
 		"prompt-file=../secret.md":                            "outside the workspace",

@@ -243,7 +243,7 @@ func TestFilesSavedOnWindowsReadTheSame(t *testing.T) {
 		j.run("prompt-file=prompt.md", "config=ci.acl").expect(0, "completed")
 		requests = append(requests, j.model.Requests()[0].Model+" "+j.model.Requests()[0].Prompt())
 	}
-	if requests = slices.Compact(requests); len(requests) != 1 || !strings.HasPrefix(requests[0], "priced Résumé:\n- one\n") {
+	if requests = slices.Compact(requests); len(requests) != 1 || requests[0] != "priced "+strings.TrimSpace(prompt) {
 		t.Errorf("requests: %q", requests)
 	}
 }

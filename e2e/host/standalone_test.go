@@ -84,3 +84,12 @@ func TestHelpVersionAndTheBuiltInRuntime(t *testing.T) {
 		}
 	}
 }
+
+func TestBytesThatAreNoTextDoNotSpoilAPrompt(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, files{"menu.txt": "tea\n"}, fakemodel.Call("generate_object", args{"summary": "Adds coffee.", "findings": []any{}}))
+	rig.Write(t, j.Workspace, files{"menu.txt": "tea\ncaf\xe9 au lait\n"})
+	step, _ := j.into(j.Temp, "--task", "review", "--base", "main")
+	step.expect(0, "completed")
+	holds(t, "what the model got", j.sent(), "caf\uFFFD au lait")
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"a3s-action/actionhost/internal/forge"
 	"a3s-action/actionhost/internal/launch"
@@ -152,8 +153,10 @@ func (a *Agent) Run(ctx context.Context, run Run) (protocol.Result, error) {
 
 func (a *Agent) request(run Run) (launch.Request, error) {
 	in := a.step.Inputs
+	// The runtime takes only text, and a quoted diff can hold any bytes.
+	prompt := strings.ReplaceAll(strings.ToValidUTF8(run.Prompt, "\uFFFD"), "\x00", "\uFFFD")
 	request := launch.Request{
-		Prompt:  a.step.Redactor.String(run.Prompt), // the runtime can't: it never learns the token
+		Prompt:  a.step.Redactor.String(prompt), // the runtime can't: it never learns the token
 		Dir:     cmp.Or(run.Dir, a.dir),
 		Config:  a.config,
 		Policy:  in.Permissions,
