@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -107,6 +108,15 @@ func TestFileThatTheTarballOmitsIsFetched(t *testing.T) {
 	s := w.publish().completes()
 	has(t, s.requests[1].Results()[0].Text, "bug(hidden)")
 	w.inline("hidden.go:1")
+}
+
+func TestWithoutATarballTheChangedFilesAreFetched(t *testing.T) {
+	w := newWorld(t, nil, files{"a.go": "bug(fetched)\n"})
+	w.gh.Inject(fakegithub.Fault{Path: "/tarball", Status: http.StatusNotFound, Times: fakegithub.Always})
+	w.model = reads("a.go")
+	s := w.publish().completes()
+	has(t, s.requests[1].Results()[0].Text, "bug(fetched)")
+	has(t, s.requests[0].Prompt(), "only the changed files")
 }
 
 func TestSettingsComeFromTheBase(t *testing.T) {

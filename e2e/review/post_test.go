@@ -31,7 +31,7 @@ providers "openai" {
 
 	posted := w.pr.Reviews()[0]
 	equal(t, "review", []string{posted.State, posted.CommitID}, []string{"COMMENTED", w.pr.Head()})
-	has(t, w.body(1), "1 new finding.", "It changes things.", "Reviewed 1 of 2 changed files at "+w.pr.Head()[:7], "220 tokens", "$0.2000")
+	has(t, w.body(1), "1 new finding.", "It changes things.", "2 changed files at "+w.pr.Head()[:7]+": 1 reviewed, 1 skipped.", "220 tokens", "$0.2000")
 	w.inline("a.go:2")
 	equal(t, "outputs", []string{s.outputs["review-published"], s.outputs["review-findings"]}, []string{"true", "1"})
 	has(t, s.outputs["review-url"], fakegithub.WebURL)

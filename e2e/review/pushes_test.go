@@ -15,7 +15,7 @@ func TestLaterPushCostsOnlyWhatChangedAndRepeatsNothing(t *testing.T) {
 	w.publish().completes().read("a.go", "b.go")
 
 	w.publish().completes().read()
-	has(t, w.body(1), "2 earlier findings still open", "2 unchanged")
+	has(t, w.body(1), "2 earlier findings still open", "2 reviewed earlier and unchanged")
 
 	w.pr.PushFiles(files{"a.go": "moved\ndown\n\t\tbug(a)\n"})
 	s := w.publish().completes().read("a.go")

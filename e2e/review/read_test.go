@@ -149,7 +149,7 @@ func TestFindingStandsIfVerificationFails(t *testing.T) {
 
 func TestPriority(t *testing.T) {
 	w := newWorld(t, nil, files{"a.go": "risk()\nbug()\n"})
-	w.publish().completes()
+	has(t, w.publish("--fail-on", "P2").ends("completed", 4).log(), "review-priority lets only P1")
 	w.inline("a.go:2")
 	w.publish("--review-priority", "p2").completes()
 	w.inline("a.go:2", "a.go:1")

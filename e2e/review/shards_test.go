@@ -19,6 +19,7 @@ func (w *world) shards(n int) (artifacts files, read []string) {
 	artifacts = files{}
 	for i := 1; i <= n; i++ {
 		s := w.on("pull_request", w.pr.Event(), "--task", "review", "--shard", fmt.Sprintf("%d/%d", i, n))
+		lacks(w.T, s.log(), "2 findings closed") // one is another shard's to close
 		artifacts[fmt.Sprintf("%d/findings.json", i)] = rig.Read(w, s.outputs["findings-file"])
 		for path, state := range s.states() {
 			if state == "reviewed" {
@@ -47,7 +48,7 @@ func TestShardsMakeOneReview(t *testing.T) {
 	w.body(0)
 
 	w.publishShards(artifacts, "--fail-on", "P1").ends("completed", 4)
-	has(t, w.body(1), "2 new findings", "Reviewed 13 of 13")
+	has(t, w.body(1), "2 new findings", ": 13 reviewed.")
 	w.inline("a.go:1", "b.go:1")
 
 	w.pr.PushFiles(files{"a.go": "fixed\n"})

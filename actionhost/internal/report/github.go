@@ -45,17 +45,25 @@ func (r Report) Draft(inline int) forge.Draft {
 			Body: review.CommentMarker(f.Key) + "\n" + r.finding(f.Finding, f.Replaces),
 		})
 	}
-	var summaries []string
-	for _, summary := range r.Summaries {
-		summaries = append(summaries, r.filter(summary)+"\n\n")
-	}
-	said := strings.Join(fitting(summaries, summaryBudget), "")
+	said := r.summaries()
 	if len(inBody) > 0 {
-		said += "#### Findings without an inline comment\n\n" +
+		said += fmt.Sprintf("#### Found at %.7s, with no inline comment\n\n", r.Head) +
 			bounded(inBody, findingsBudget, "%d more did not fit here; they are in `findings-file`.\n\n")
 	}
 	draft.Body = r.body(said)
 	return draft
+}
+
+// summaries returns what the model says of the change. It is all or nothing:
+// the first few of many would pass for the whole.
+func (r Report) summaries() string {
+	var all string
+	for _, summary := range r.Summaries {
+		if all += r.filter(summary) + "\n\n"; len(all) > summaryBudget {
+			return ""
+		}
+	}
+	return all
 }
 
 // Update returns the new body of a review of ours whose body is old.
@@ -75,12 +83,11 @@ func (r Report) body(said string) string {
 	if len(r.Earlier) > 0 {
 		var lines []string
 		for _, e := range r.Earlier {
-			lines = append(lines, fmt.Sprintf("- %s %s: %s\n", e.Priority, markdown.Code(defuse(location(e.Path, e.Line))), markdown.Escape(titleOf(e))))
+			lines = append(lines, "- "+r.filter(fmt.Sprintf("%s %s: %s", e.Priority, r.code(location(e.Path, e.Line)), titleOf(e)))+"\n")
 		}
 		b.WriteString("#### Still open\n\n" + bounded(lines, earlierBudget, "- and %d more\n") + "\n")
 	}
-	code := func(s string) string { return markdown.Code(defuse(s)) }
-	fmt.Fprintf(&b, "---\n\n%s %s\n\n%s", r.coverage(), r.cost(code), r.omissions(omissionsBudget, code))
+	fmt.Fprintf(&b, "---\n\n%s %s\n\n%s", r.coverage(), r.cost(r.markup()), r.omissions(omissionsBudget, r.markup()))
 	return strings.TrimSpace(b.String())
 }
 
@@ -93,25 +100,25 @@ func (r Report) title() string {
 
 // StepSummary returns Markdown for the job's page. It holds no model's text.
 func (r Report) StepSummary() string {
-	return fmt.Sprintf("%s %s\n\n%s", r.Headline(), r.coverage(), r.omissions(omissionsBudget, markdown.Code))
+	return fmt.Sprintf("%s %s\n\n%s", r.Headline(), r.coverage(), r.omissions(omissionsBudget, r.markup()))
 }
 
 // finding writes a finding. Its suggestion becomes one that GitHub can apply
 // only if applies is set.
 func (r Report) finding(f review.Finding, applies bool) string {
 	s := r.filter(fmt.Sprintf("**%s: %s**\n\n%s", f.Priority, f.Title, f.Body))
-	switch {
+	switch block := markdown.Fence("suggestion", f.Suggestion); {
 	case f.Suggestion == "":
 		return s
-	case applies:
-		return s + "\n\n" + markdown.Fence("suggestion", f.Suggestion)
+	case applies && strings.Contains(block, f.Suggestion): // not every text can be fenced as it is
+		return s + "\n\n" + block
 	default:
 		return s + "\n\nSuggested code:\n\n" + markdown.Fence("", f.Suggestion)
 	}
 }
 
 func (r Report) link(path string, line int, side review.Side) string {
-	label := markdown.Code(defuse(location(path, line)))
+	label := r.code(location(path, line))
 	if side == review.Left {
 		return label + " (removed)"
 	}
@@ -129,9 +136,16 @@ var ownSuggestion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 // filter makes a model's Markdown safe to post. Beyond the common filter, the
 // model may not open a suggestion block of its own, which nobody has checked.
 func (r Report) filter(md string) string {
-	md = strings.TrimSpace(markdown.Filter(md, r.RepositoryURL))
-	return defuse(ownSuggestion().ReplaceAllString(md, "```text"))
+	md = r.Redactor.String(markdown.Filter(md, r.RepositoryURL)) // decoding entities can put a secret together
+	return defuse(ownSuggestion().ReplaceAllString(strings.TrimSpace(md), "```text"))
 }
+
+func (r Report) markup() markup {
+	return markup{r.code, func(s string) string { return markdown.Escape(r.Redactor.String(s)) }}
+}
+
+// code shows a name as it is.
+func (r Report) code(name string) string { return markdown.Code(defuse(r.Redactor.String(name))) }
 
 // defuse breaks our own markers, which could otherwise survive inside code.
 func defuse(s string) string { return strings.ReplaceAll(s, review.MarkerPrefix, "<!-- a3s ") }

@@ -9,6 +9,7 @@ import (
 	"a3s-action/actionhost/internal/forge"
 	"a3s-action/actionhost/internal/report"
 	"a3s-action/actionhost/internal/review"
+	"a3s-action/internal/redact"
 )
 
 func noise(i int) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, i))) }
@@ -31,7 +32,7 @@ func crowded(from int, last review.Record) report.Report {
 		change[e.Path] = forge.File{}
 	}
 	result.Add(answers...)
-	return report.Report{Result: result, Standing: review.Settle(last, result, change), Change: change}
+	return report.Report{Result: result, Standing: review.Settle(last, result, change), Change: change, Redactor: redact.New()}
 }
 
 func TestBodyStaysWithinGitHubsLimit(t *testing.T) {

@@ -75,7 +75,7 @@ func reviewOnce(t rapid.TB, base, head tree, last review.Record, prompt string, 
 		result.Add(answer)
 		result.Files.Set(f.Path, review.Reviewed, "")
 	}
-	return report.Report{Result: result, Standing: review.Settle(last, result, brief.Change), Change: brief.Change}
+	return report.Report{Result: result, Standing: review.Settle(last, result, brief.Change), Change: brief.Change, Redactor: brief.Redactor}
 }
 
 // edit inserts and removes a few lines.

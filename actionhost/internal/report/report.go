@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"a3s-action/actionhost/internal/review"
+	"a3s-action/internal/redact"
 	"a3s-action/internal/text"
 )
 
@@ -21,6 +22,7 @@ type Report struct {
 	Change review.Change
 	// RepositoryURL is the only place that a posted link may lead.
 	RepositoryURL string
+	Redactor      *redact.Redactor
 }
 
 // Headline says in a sentence or two what was found. It holds no model's text,
@@ -53,23 +55,28 @@ func (r Report) Headline() string {
 	return headline
 }
 
-// coverage says how many files were read, and at which commit.
+// coverage says what became of the changed files, and at which commit.
 func (r Report) coverage() string {
-	s := fmt.Sprintf("Reviewed %d of %s", len(r.Files.In(review.Reviewed)), count(len(r.Files)+r.Unlisted, "changed file"))
-	if len(r.Head) >= 7 {
-		s += " at " + r.Head[:7]
-	}
-	for _, other := range []struct {
+	var parts []string
+	for _, group := range []struct {
 		n    int
 		what string
 	}{
-		{len(r.Files.In(review.Unchanged)), "unchanged since an earlier review"},
+		{len(r.Files.In(review.Reviewed)), "reviewed"},
+		{len(r.Files.In(review.Unchanged)), "reviewed earlier and unchanged"},
 		{len(r.Files.In(review.Skipped)), "skipped"},
 		{r.Missed(), "not reviewed"},
 	} {
-		if other.n > 0 {
-			s += fmt.Sprintf("; %d %s", other.n, other.what)
+		if group.n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", group.n, group.what))
 		}
+	}
+	s := count(len(r.Files)+r.Unlisted, "changed file")
+	if r.Head != "" {
+		s += fmt.Sprintf(" at %.7s", r.Head)
+	}
+	if len(parts) > 0 {
+		s += ": " + strings.Join(parts, ", ")
 	}
 	return s + "."
 }
@@ -83,8 +90,11 @@ func (r Report) Gaps() string {
 	return s
 }
 
-// cost says what this run cost; code marks the model's name up.
-func (r Report) cost(code func(string) string) string {
+// A markup makes text from outside fit for where it is shown.
+type markup struct{ name, words func(string) string }
+
+// cost says what this run cost.
+func (r Report) cost(m markup) string {
 	u := r.Usage
 	if r.Runs+r.Failures == 0 {
 		return "Cost: 0 tokens."
@@ -94,14 +104,14 @@ func (r Report) cost(code func(string) string) string {
 		s += fmt.Sprintf(", $%.4f", u.Cost())
 	}
 	if r.Model != "" {
-		s += ", on " + code(r.Model)
+		s += ", on " + m.name(r.Model)
 	}
 	return s + "."
 }
 
 // omissions lists the files that were not read, a line for each reason, in at
-// most budget bytes; code marks the paths and reasons up.
-func (r Report) omissions(budget int, code func(string) string) string {
+// most budget bytes.
+func (r Report) omissions(budget int, m markup) string {
 	const namesPerLine = 20
 	var lines []string
 	for _, group := range []struct {
@@ -115,7 +125,7 @@ func (r Report) omissions(budget int, code func(string) string) string {
 			if names[reason] == nil {
 				reasons = append(reasons, reason)
 			}
-			names[reason] = append(names[reason], code(text.OneLine(file, maxPathBytes)))
+			names[reason] = append(names[reason], m.name(text.OneLine(file, maxPathBytes)))
 		}
 		for _, reason := range reasons {
 			shown := fitting(names[reason][:min(len(names[reason]), namesPerLine)], budget/3)
@@ -123,7 +133,7 @@ func (r Report) omissions(budget int, code func(string) string) string {
 			if more := len(names[reason]) - len(shown); more > 0 {
 				list += fmt.Sprintf(" and %d more", more)
 			}
-			lines = append(lines, fmt.Sprintf("- %s (%s): %s\n", group.label, code(reason), list))
+			lines = append(lines, fmt.Sprintf("- %s (%s): %s\n", group.label, m.words(reason), list))
 		}
 	}
 	if r.Unlisted > 0 {

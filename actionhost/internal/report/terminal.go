@@ -27,7 +27,8 @@ func (r Report) Text() string {
 			b.WriteString(indent("Suggested code:\n"+markdown.Fence("", text.StripControl(f.Suggestion))) + "\n\n")
 		}
 	}
-	plain := func(s string) string { return s }
+	asItIs := func(s string) string { return s }
+	plain := markup{asItIs, asItIs}
 	fmt.Fprintf(&b, "%s\n%s %s\n%s", r.Headline(), r.coverage(), r.cost(plain), r.omissions(math.MaxInt, plain))
 	return b.String()
 }

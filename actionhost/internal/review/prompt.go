@@ -48,7 +48,9 @@ type Brief struct {
 	Title, Description string
 	Change             Change
 	Earlier            []Entry // the findings that are open
-	Redactor           *redact.Redactor
+	// OnlyChanged says that the tools can show no other files than the changed.
+	OnlyChanged bool
+	Redactor    *redact.Redactor
 }
 
 // Settings names all that decides what a review finds. Files that were
@@ -131,6 +133,9 @@ func (b *Brief) writeShared(p *prompt, instructions string) {
 			list = append(list, b.describe(f))
 		}
 		about = append(about, text.Quote("all changed files", strings.Join(list, "\n")))
+	}
+	if b.OnlyChanged {
+		about = append(about, "The tools can show only the changed files. That you can't find something does not mean that it is missing.")
 	}
 	p.section("The change", about...)
 }

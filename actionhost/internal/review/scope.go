@@ -31,6 +31,9 @@ func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 
 // holds depends on the path alone, so jobs agree on it without talking.
 func (s Shard) holds(file string) bool {
+	if s.Count <= 1 {
+		return true
+	}
 	sum := sha256.Sum256([]byte(file))
 	return int(binary.BigEndian.Uint64(sum[:])%uint64(s.Count)) == s.Index-1
 }

@@ -58,7 +58,7 @@ func Settle(latest Record, result *Result, change Change) Standing {
 		}
 		if e.open() {
 			s.Earlier = append(s.Earlier, *e)
-		} else if latest.Entries[i].open() {
+		} else if latest.Entries[i].open() && result.Shard.holds(e.Path) {
 			s.Closed++
 		}
 	}

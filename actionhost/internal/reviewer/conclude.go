@@ -37,7 +37,7 @@ func conclude(ctx context.Context, s *task.Step, result *review.Result, change r
 	}
 	r := report.Report{
 		Result: result, Standing: review.Settle(latest.record, result, change),
-		Change: change, RepositoryURL: s.RepositoryURL(),
+		Change: change, RepositoryURL: s.RepositoryURL(), Redactor: s.Redactor,
 	}
 	outcome := outcomeOf(s, r)
 	err := errors.Join(

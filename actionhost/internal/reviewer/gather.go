@@ -68,9 +68,10 @@ func pullRequestChange(ctx context.Context, s *task.Step) (forge.Change, error) 
 
 // A head is the working directory as it is after the change.
 type head struct {
-	root    *os.Root
-	subdir  string            // its path in the repository
-	missing map[string]string // why each changed file that it lacks is not there
+	root        *os.Root
+	subdir      string            // its path in the repository
+	missing     map[string]string // why each changed file that it lacks is not there
+	onlyChanged bool              // it has none of the other files
 }
 
 func (t *target) openHead(ctx context.Context, s *task.Step) (*head, error) {
@@ -86,7 +87,7 @@ func (t *target) openHead(ctx context.Context, s *task.Step) (*head, error) {
 		return nil, err
 	}
 	s.Log.Infof("The head's files come from %s.", tree.From)
-	if tree.Incomplete != nil {
+	if h.onlyChanged = tree.Incomplete != nil; h.onlyChanged {
 		s.Log.Warnf("The model sees only the changed files: %v", tree.Incomplete)
 	}
 	h.missing = tree.Missing

@@ -37,7 +37,7 @@ func lookAgain(ctx context.Context, s *task.Step, subject review.Subject, earlie
 func post(ctx context.Context, s *task.Step, r report.Report, last forge.Review) (url string, published bool, err error) {
 	var posted forge.Review
 	if len(r.New) == 0 && last.ID != 0 {
-		posted, err = s.Forge.UpdateReview(ctx, r.PullRequest, last.ID, s.Redactor.String(r.Update(last.Body)))
+		posted, err = s.Forge.UpdateReview(ctx, r.PullRequest, last.ID, r.Update(last.Body))
 	} else {
 		posted, err = create(ctx, s, r)
 	}
@@ -55,24 +55,14 @@ func post(ctx context.Context, s *task.Step, r report.Report, last forge.Review)
 }
 
 func create(ctx context.Context, s *task.Step, r report.Report) (forge.Review, error) {
-	draft := redacted(s, r.Draft(report.MaxInline))
+	draft := r.Draft(report.MaxInline)
 	posted, err := s.Forge.CreateReview(ctx, r.PullRequest, draft)
 	if errors.Is(err, forge.ErrRejected) && len(draft.Comments) > 0 {
 		// GitHub does not say which comment it objects to.
 		s.Log.Warnf("The findings go into the review's body: %v", err)
-		return s.Forge.CreateReview(ctx, r.PullRequest, redacted(s, r.Draft(0)))
+		return s.Forge.CreateReview(ctx, r.PullRequest, r.Draft(0))
 	}
 	return posted, err
-}
-
-// redacted redacts once more what has been through the Markdown filter, which
-// decodes entities and so may have put a secret together.
-func redacted(s *task.Step, draft forge.Draft) forge.Draft {
-	draft.Body = s.Redactor.String(draft.Body)
-	for i, c := range draft.Comments {
-		draft.Comments[i].Body = s.Redactor.String(c.Body)
-	}
-	return draft
 }
 
 func annotate(s *task.Step, r report.Report) {

@@ -57,7 +57,7 @@ func Review(ctx context.Context, s *task.Step) (task.Outcome, error) {
 			return task.Outcome{}, err
 		}
 		defer head.close()
-		brief.Guides = readGuides(ctx, s, t.agent, toRead)
+		brief.Guides, brief.OnlyChanged = readGuides(ctx, s, t.agent, toRead), head.onlyChanged
 		r := &reader{step: s, agent: t.agent, brief: brief, head: head}
 		failure = r.readAll(ctx, review.Bundles(head.holding(toRead, result.Files), diagnosis.Limit.Context), result)
 	}
@@ -67,6 +67,9 @@ func Review(ctx context.Context, s *task.Step) (task.Outcome, error) {
 
 func newBrief(s *task.Step, t *target) *review.Brief {
 	in := s.Inputs.Review
+	if !review.Priority(in.FailOn).Reaches(review.Priority(in.Priority)) {
+		s.Log.Warnf("fail-on is %s, but review-priority lets only %s and graver be found.", in.FailOn, in.Priority)
+	}
 	return &review.Brief{
 		Scope: review.Scope{
 			Dir: t.agent.Subdir, Include: in.Include, Exclude: in.Exclude,
