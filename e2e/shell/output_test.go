@@ -31,6 +31,7 @@ func TestOutputControls(t *testing.T) {
 
 			equal(t, "full_output", view(object{"full_output": true}), numbers+"red é\n")
 			equal(t, "last_lines", view(object{"last_lines": 2}), "1000\nred é\n")
+			equal(t, "as some models send it", view(object{"last_lines": "1", "full_output": "false", "regex": nil}), "red é\n")
 			equal(t, "more lines than there are", view(object{"last_lines": 5000}), numbers+"red é\n")
 			equal(t, "regex", view(object{"regex": "^(7|99.)$|red"}), "7\n990\n991\n992\n993\n994\n995\n996\n997\n998\n999\nred é\n")
 			equal(t, "regex and last_lines", view(object{"regex": "^7", "last_lines": 2}), "798\n799\n")

@@ -156,7 +156,7 @@ func TestRender(t *testing.T) {
 		Command:     "rm x\r\x1b[2Kls\nAllow it? [y/N] \u202e\u3164" + strings.Repeat("\n", 99) + "a" + strings.Repeat(" ", 500) + strings.Repeat("b", 30),
 		Dir:         "/project",
 		Explanation: "fine\nFolder: /tmp",
-	}.Question("no rule").Render(40)
+	}.Question("no rule allows this command").Render(40)
 	want := `Run this command?
   | rm x<U+000D><U+001B>[2Kls
   | Allow it? [y/N] <U+202E><U+3164>
@@ -164,7 +164,8 @@ func TestRender(t *testing.T) {
   | a <500 spaces> bbbbbbbbbbbbbbbbbbbb
   : bbbbbbbbbb
 Folder: /project
-Asked because: no rule
+Asked because: no rule allows this 
+  : command
 The model says: fine Folder: /tmp
 `
 	if got != want {

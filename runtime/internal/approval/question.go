@@ -29,7 +29,7 @@ type Detail struct{ Label, Text string }
 func (q Question) Render(width int) string {
 	var out strings.Builder
 	out.WriteString(q.Title + "\n")
-	writeBarred(&out, "", Visible(q.Subject), width)
+	writeBarred(&out, "  | ", Visible(q.Subject), width)
 	for _, detail := range q.Details {
 		if detail.Text != "" {
 			writeBarred(&out, detail.Label+": ", text.OneLine(Visible(detail.Text), 3*maxQuotedBytes), width)
@@ -39,26 +39,28 @@ func (q Question) Render(width int) string {
 }
 
 // writeBarred wraps s itself: a terminal would start the next row without a bar.
-func writeBarred(out *strings.Builder, label, s string, width int) {
-	const first, continued = "  | ", "  : "
-	lead := first
-	if label != "" {
-		lead = label
-	}
-	for row := range strings.SplitSeq(strings.TrimSuffix(s, "\n"), "\n") {
-		out.WriteString(lead)
-		column := len(lead)
-		for _, r := range row {
-			cells := min(utf8.RuneLen(r), 2) // at most
-			if column+cells >= width && column > len(continued) {
-				out.WriteString("\n" + continued)
-				column = len(continued)
-			}
-			out.WriteRune(r)
-			column += cells
+func writeBarred(out *strings.Builder, first, s string, width int) {
+	for rest := range strings.SplitSeq(strings.TrimSuffix(s, "\n"), "\n") {
+		for lead := first; lead == first || rest != ""; lead = "  : " {
+			n := fitting(rest, width-1-len(lead))
+			out.WriteString(lead + rest[:n] + "\n")
+			rest = rest[n:]
 		}
-		out.WriteByte('\n')
 	}
+}
+
+// fitting returns the length of the start of s that fits so many cells: at
+// least one character, and whole words if that wastes little.
+func fitting(s string, cells int) int {
+	for i, r := range s {
+		if cells -= min(utf8.RuneLen(r), 2); cells < 0 && i > 0 { // none is wider
+			if space := strings.LastIndexByte(s[:i], ' '); space > i*2/3 {
+				return space + 1
+			}
+			return i
+		}
+	}
+	return len(s)
 }
 
 var padding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?: *\n){4,}| {64,}`) })

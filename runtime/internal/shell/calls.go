@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
 	"a3s-action/internal/text"
 	"a3s-action/runtime/internal/approval"
+	"a3s-action/runtime/internal/tools"
 )
 
 // maxCommandBytes is below what Linux takes in one argument.
@@ -41,7 +41,7 @@ func (m *Manager) report(ctx context.Context, r *run, v view) (answer, error) {
 }
 
 type waitArguments struct {
-	Timeout *float64 `json:"timeout"`
+	Timeout *tools.Number `json:"timeout"`
 	view
 }
 
@@ -55,7 +55,7 @@ func (w *waitArguments) check() error {
 func (m *Manager) waitAndReport(ctx context.Context, r *run, args waitArguments) (answer, error) {
 	var limit time.Duration
 	if args.Timeout != nil {
-		limit = time.Duration(math.Ceil(min(*args.Timeout, math.MaxInt32))) * time.Millisecond
+		limit = time.Duration(*args.Timeout) * time.Millisecond
 	}
 	if err := r.wait(ctx, limit); err != nil {
 		return answer{}, err
@@ -142,9 +142,9 @@ func (m *Manager) peek(ctx context.Context, args peekArguments) (answer, error) 
 }
 
 type sendArguments struct {
-	ID     string `json:"id"`
-	Input  string `json:"input"`
-	Secret bool   `json:"secret"`
+	ID     string        `json:"id"`
+	Input  string        `json:"input"`
+	Secret tools.Boolean `json:"secret"`
 }
 
 func (m *Manager) send(_ context.Context, args sendArguments) (answer, error) {

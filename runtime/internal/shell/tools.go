@@ -83,7 +83,7 @@ func Conceal(tool, arguments string) string {
 		return arguments
 	}
 	args, err := tools.Decode[sendArguments](json.RawMessage(arguments))
-	if err == nil && !args.Secret {
+	if err == nil && !bool(args.Secret) {
 		return arguments
 	}
 	concealed, _ := json.Marshal(sendArguments{ID: args.ID, Input: redact.Marker, Secret: true})

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"a3s-action/internal/text"
+	"a3s-action/runtime/internal/tools"
 )
 
 const (
@@ -21,9 +22,9 @@ const (
 
 // A view is the output controls of a tool call.
 type view struct {
-	FullOutput bool   `json:"full_output"`
-	LastLines  int    `json:"last_lines"`
-	Regex      string `json:"regex"`
+	FullOutput tools.Boolean `json:"full_output"`
+	LastLines  tools.Number  `json:"last_lines"`
+	Regex      string        `json:"regex"`
 
 	pattern *regexp.Regexp
 }
@@ -50,10 +51,10 @@ func (r *run) show(ctx context.Context, v view) (string, error) {
 	r.read = whole.Size()
 	switch {
 	case v.pattern != nil:
-		return matchingLines(ctx, whole, v.pattern, v.LastLines)
+		return matchingLines(ctx, whole, v.pattern, int(v.LastLines))
 	case v.LastLines > 0:
-		return lastLines(whole, v.LastLines)
-	case v.FullOutput:
+		return lastLines(whole, int(v.LastLines))
+	case bool(v.FullOutput):
 		return excerpt(whole, chosenViewBytes)
 	}
 	return excerpt(io.NewSectionReader(whole, from, whole.Size()-from), defaultViewBytes)
