@@ -26,8 +26,10 @@ func answering(result *mcp.ElicitResult, asked *atomic.Int32) func(context.Conte
 	}
 }
 
-func sampled(text string) *mcp.CreateMessageResult {
-	return &mcp.CreateMessageResult{Role: "assistant", Model: "test", Content: &mcp.TextContent{Text: text}}
+type sample = mcp.CreateMessageResult //nolint:staticcheck // sampling is deprecated, and still the only way to a client's model
+
+func sampled(text string) *sample {
+	return &sample{Role: "assistant", Model: "test", Content: &mcp.TextContent{Text: text}}
 }
 
 func TestOnlyAYesApproves(t *testing.T) {
@@ -86,7 +88,7 @@ func TestAClientFollowsARunThroughItsStates(t *testing.T) {
 				run := convert[answer](t, r.Params.Meta["a3s/run"])
 				states[run.CallID] = append(states[run.CallID], run.State)
 			},
-			CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
+			CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*sample, error) {
 				return sampled(`{"verdict":"ask","reason":"it writes"}`), nil
 			},
 			ElicitationHandler: func(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
@@ -183,7 +185,7 @@ func TestRiskModelBySampling(t *testing.T) {
 		var samples, asked atomic.Int32
 		options := mcp.ClientOptions{
 			ElicitationHandler: answering(&mcp.ElicitResult{Action: "decline"}, &asked),
-			CreateMessageHandler: func(_ context.Context, r *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
+			CreateMessageHandler: func(_ context.Context, r *mcp.CreateMessageRequest) (*sample, error) {
 				samples.Add(1)
 				prompt := r.Params.Messages[0].Content.(*mcp.TextContent).Text
 				contains(t, r.Params.SystemPrompt+prompt, "verdict", "It is a test.", "Testing.", "None.")
@@ -213,7 +215,7 @@ func TestALateRiskAnswerMeansAsk(t *testing.T) {
 		var asked atomic.Int32
 		c = connect(t, setup{version: version, flags: []string{"--risk-sampling", "--risk-timeout-ms", "100"}, options: mcp.ClientOptions{
 			ElicitationHandler: answering(&mcp.ElicitResult{Action: "decline"}, &asked),
-			CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
+			CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*sample, error) {
 				eventually(t, "the timeout", func() bool { return c.runs()[0].State != "evaluating" })
 				return sampled(`{"verdict":"allow"}`), nil
 			},

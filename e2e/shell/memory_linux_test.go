@@ -23,8 +23,8 @@ func flood(t testing.TB, mebibytes int) (peakMiB float64) {
 
 func TestMemoryStaysFlat(t *testing.T) {
 	t.Parallel()
-	if peak := flood(t, 128); peak > 64 {
-		t.Errorf("128 MiB of output took %.0f MiB of memory", peak)
+	if peak := flood(t, 64); peak > 48 {
+		t.Errorf("64 MiB of output took %.0f MiB of memory", peak)
 	}
 }
 

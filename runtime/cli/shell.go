@@ -93,7 +93,7 @@ func connectRiskModel(settings *config.Config, spend func(protocol.Usage) error)
 			reply.Usage.CostUSD = new(chosen.Prices.Cost(reply.Usage))
 		}
 		_ = spend(reply.Usage) // the answer is paid for; the run's next turn meets the limit
-		return reply.Message.Text, err
+		return reply.Text, err
 	}, nil
 }
 

@@ -92,7 +92,7 @@ func TestRiskFailuresAskAndAreNotCached(t *testing.T) {
 	t.Parallel()
 	for name, answer := range map[string]func(context.Context) (string, error){
 		"error":   func(context.Context) (string, error) { return `{"verdict":"allow"}`, errors.New("down") },
-		"late":    func(ctx context.Context) (string, error) { <-ctx.Done(); return `{"verdict":"allow"}`, nil },
+		"timeout": func(ctx context.Context) (string, error) { <-ctx.Done(); return `{"verdict":"allow"}`, ctx.Err() },
 		"unclear": func(context.Context) (string, error) { return "maybe", nil },
 	} {
 		c := newCourt(t, "")

@@ -118,7 +118,7 @@ func (r *reader) fits(f form, dir string, args []word) bool {
 	if !ok || strings.Contains(found["--format"]+found["--pretty"], "G") { // git's %G runs gpg
 		return false
 	}
-	_, ended := found["--"]
+	ended := hasAny(found, "--")
 	if i := slices.IndexFunc(operands, isOption); i >= 0 && !ended {
 		// Some systems read a later option as a file, which only matters if it is printed.
 		return f.operands == names && r.fits(f, dir, operands[i:])
@@ -143,10 +143,10 @@ func (r *reader) fits(f form, dir string, args []word) bool {
 
 // searched returns the paths among the operands of grep or rg.
 func searched(f form, found map[string]string, operands []word) []word {
-	if _, given := found["-e"]; !given && len(operands) > 0 {
+	if !hasAny(found, "-e") && len(operands) > 0 {
 		operands = operands[1:]
 	}
-	if _, recursive := anyOf(found, "-r", "--recursive"); len(operands) == 0 && (recursive || f.program == "rg") {
+	if len(operands) == 0 && (hasAny(found, "-r", "--recursive") || f.program == "rg") {
 		return []word{{text: "."}}
 	}
 	return operands
@@ -166,8 +166,7 @@ func summarises(args []word) bool {
 			if !ok {
 				return false
 			}
-			_, has := anyOf(found, "--stat", "--shortstat", "--numstat", "--name-only", "--name-status")
-			summary = summary || has
+			summary = summary || hasAny(found, "--stat", "--shortstat", "--numstat", "--name-only", "--name-status")
 		}
 	}
 	return summary

@@ -74,12 +74,10 @@ func (p *optionParser) value(name, value string, attached bool) bool {
 	return true
 }
 
-// anyOf returns the value of the first of names that was found.
-func anyOf(found map[string]string, names ...string) (string, bool) {
-	for _, name := range names {
-		if value, ok := found[name]; ok {
-			return value, true
-		}
-	}
-	return "", false
+// hasAny reports whether one of the named options was found.
+func hasAny(found map[string]string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, ok := found[name]
+		return ok
+	})
 }

@@ -63,9 +63,9 @@ func (g *Gate) assess(ctx context.Context, r Request, judges Judges) verdict {
 func (g *Gate) riskPrompt(r Request) string {
 	prompt := text.Quote("command", r.Command) +
 		text.Quote("folder", r.Dir) +
-		text.Quote("explanation", bounded(r.Explanation, maxItemBytes)) +
-		text.Quote("goal", bounded(r.Goal, maxItemBytes)) +
-		text.Quote("the agent's risk assessment", bounded(r.RiskAssessment, maxItemBytes))
+		text.Quote("explanation", bounded(r.Explanation)) +
+		text.Quote("goal", bounded(r.Goal)) +
+		text.Quote("the agent's risk assessment", bounded(r.RiskAssessment))
 	var context strings.Builder
 	for i, item := range r.Context {
 		if i == maxContextItems || context.Len() >= maxContextBytes {
@@ -76,13 +76,13 @@ func (g *Gate) riskPrompt(r Request) string {
 		if content, err := g.Files.ReadFile(resolve(r.Dir, item)); err == nil {
 			label, body = "file "+item, string(content)
 		}
-		context.WriteString(text.Quote(label, bounded(body, maxItemBytes)))
+		context.WriteString(text.Quote(label, bounded(body)))
 	}
 	return prompt + context.String()
 }
 
-func bounded(s string, maxBytes int) string {
-	if head, cut := text.Truncate(s, maxBytes); cut {
+func bounded(s string) string {
+	if head, cut := text.Truncate(s, maxItemBytes); cut {
 		return head + "\n[The rest is left out.]"
 	}
 	return s

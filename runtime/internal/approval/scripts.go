@@ -13,15 +13,13 @@ func (l *line) shell(c command) {
 		args = args[2:]
 	}
 	found, rest, ok := options("-c -e -l -n -u -x --login --norc --noprofile --version").parse(args)
-	_, inline := found["-c"]
-	_, version := found["--version"]
 	switch {
 	case !ok || len(rest) > 0 && (rest[0].text == "-" || strings.HasPrefix(rest[0].text, "+")):
 		l.opaque(c)
-	case version && len(c) == 2:
+	case hasAny(found, "--version") && len(c) == 2:
 		l.commands = append(l.commands, c)
-	case inline && len(rest) > 0:
-		if _, login := anyOf(found, "-l", "--login"); login {
+	case hasAny(found, "-c") && len(rest) > 0:
+		if hasAny(found, "-l", "--login") {
 			l.effects = append(l.effects, "it runs the login scripts")
 		}
 		l.wrapper(c)

@@ -23,6 +23,8 @@ const messageWidth = 80
 type fetcher func(context.Context, mcp.InputRequest) (mcp.InputResponse, error)
 
 // sendRequest is the fetcher of the protocol versions before 2026-07-28.
+//
+//nolint:staticcheck // sampling is deprecated, and still the only way to a client's model
 func sendRequest(ctx context.Context, session *mcp.ServerSession, input mcp.InputRequest) (mcp.InputResponse, error) {
 	if sampling, ok := input.(*mcp.CreateMessageWithToolsParams); ok {
 		return session.CreateMessageWithTools(ctx, sampling)
@@ -63,6 +65,7 @@ func (c client) ask(ctx context.Context, r approval.Request, reason string) (boo
 	return ok && result.Action == "accept" && result.Content["approve"] == true, nil
 }
 
+//nolint:staticcheck // sampling is deprecated, and still the only way to a client's model
 func (c client) assess(ctx context.Context, r approval.Request, system, prompt string) (string, error) {
 	response, err := c.fetch(ctx, &mcp.CreateMessageWithToolsParams{
 		Meta:         c.meta(r),

@@ -104,7 +104,7 @@ func (s *server) call(ctx context.Context, request *mcp.CallToolRequest, fetch f
 		if e := can.Elicitation; e != nil && (e.Form != nil || e.URL == nil) {
 			caller.Ask = client.ask
 		}
-		if can.Sampling != nil && s.Sampling {
+		if can.Sampling != nil && s.Sampling { //nolint:staticcheck // as for client.assess
 			caller.Assess = client.assess
 		}
 	}
