@@ -23,7 +23,7 @@ const (
 	special = "\x00fakegithub:"
 )
 
-// Deleted, as a file's content in [Server.Commit], removes the file.
+// Deleted is the content that removes a file in [Server.Commit].
 const Deleted = special + "deleted"
 
 // Link returns the content that makes a file a symbolic link.

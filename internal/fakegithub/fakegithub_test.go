@@ -70,10 +70,7 @@ func TestReviewsAreChecked(t *testing.T) {
 	t.Parallel()
 	s := Start(Config{})
 	defer s.Close()
-	var middle string
-	for i := range 20 {
-		middle += fmt.Sprintln(i)
-	}
+	middle := strings.Join(strings.Split("abcdefghijklmnopqrst", ""), "\n") + "\n"
 	base := s.Commit("", map[string]string{"a": "gone\n" + middle + "old\n", "same": "same\n"})
 	pr := s.Open(PullRequest{Base: base, Head: s.Commit(base, map[string]string{"a": middle + "new\n", "big": "big\n"}), OmitPatches: []string{"big"}})
 

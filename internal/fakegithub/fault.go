@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Always, as a fault's Times, makes it strike every matching call.
+// Always is the Times of a fault that strikes every matching call.
 const Always = -1
 
 // A Fault interferes with the calls that it matches.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -52,12 +53,10 @@ func TestFilesPastGitHubsListAreFound(t *testing.T) {
 	t.Parallel()
 	gh := startGitHub(t, fakegithub.Config{})
 	changes := numbered(3100, "line")
-	for name, content := range (files{
+	maps.Copy(changes, files{
 		"a": "listed rename\n", "z/first": fakegithub.Deleted, "z/edited": "b\n", "z/gone": fakegithub.Deleted,
 		"z/moved": fakegithub.Deleted, "z/new": "same\n", "z/swapped": fakegithub.Deleted, "z/swapped/in": "in\n",
-	}) {
-		changes[name] = content
-	}
+	})
 	pr := propose(gh, files{"z/first": "listed rename\n", "z/edited": "a\n", "z/gone": "gone\n", "z/kept": "", "z/moved": "same\n", "z/swapped": "out\n"}, changes)
 
 	r := open(t, "", gh)

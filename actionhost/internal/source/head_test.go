@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"a3s-action/actionhost/internal/forge"
 	"a3s-action/internal/fakegithub"
@@ -128,6 +129,14 @@ func TestWithoutATarballTheChangedFilesAreFetched(t *testing.T) {
 			t.Errorf("got %+v", tree)
 		}
 		equal(t, 1, len(must(os.ReadDir(r.opts.Temp))(t))) // the part that was unpacked is gone
+	})
+	t.Run("stalled", func(t *testing.T) {
+		t.Parallel()
+		gh := startGitHub(t, fakegithub.Config{})
+		gh.Inject(fakegithub.Fault{Path: "/tarball/", Do: func() { <-t.Context().Done() }})
+		r := open(t, "", gh)
+		r.limits.download = 2 * time.Second
+		wantFiles(t, headOf(t, r, propose(gh, base, changes)).Dir, changes)
 	})
 	t.Run("only so many", func(t *testing.T) {
 		t.Parallel()

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"time"
 
 	"a3s-action/actionhost/internal/forge"
 	"a3s-action/internal/text"
@@ -19,9 +20,10 @@ import (
 type limits struct {
 	treeBytes  int64 // of a whole commit, unpacked
 	treeFiles  int
-	fileBytes  int64 // of one file
-	textBytes  int   // of a file whose patch we compute
-	patchBytes int   // of a local diff, or of all the patches that we compute
+	fileBytes  int64         // of one file
+	textBytes  int           // of a file whose patch we compute
+	patchBytes int           // of a local diff, or of all the patches that we compute
+	download   time.Duration // of a tarball
 	// A job's token has 1,000 requests an hour, for all of a repository's jobs.
 	singleFetches int // files and folders fetched one by one
 	beforeTarball int // files of one commit, after which its tarball is cheaper
@@ -33,6 +35,7 @@ var standardLimits = limits{
 	fileBytes:     forge.MaxAnswerBytes,
 	textBytes:     16 << 20,
 	patchBytes:    128 << 20,
+	download:      5 * time.Minute,
 	singleFetches: 400,
 	beforeTarball: 8,
 }

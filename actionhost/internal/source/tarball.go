@@ -24,6 +24,8 @@ func (r *Repository) download(ctx context.Context, sha string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	ctx, cancel := context.WithTimeout(ctx, r.limits.download) // one that stalls must leave time for the work
+	defer cancel()
 	body, err := github.Tarball(ctx, sha)
 	if err != nil {
 		return "", err
