@@ -1,8 +1,8 @@
 package approval
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,7 +14,10 @@ import (
 // each has the rest of the line read again.
 const maxWork = 2 << 20
 
-const definesFunction = "it defines a function"
+const (
+	definesFunction = "it defines a function"
+	passesVariable  = "it passes on a variable"
+)
 
 // A line is all that a command line would do.
 type line struct {
@@ -204,10 +207,10 @@ func (l *line) redirect(source string, r *syntax.Redirect) {
 	case r.Op == syntax.WordHdoc:
 		l.documents = append(l.documents, target.text)
 		if target.private {
-			l.effects = append(l.effects, "it passes on a variable")
+			l.effects = append(l.effects, passesVariable)
 		}
 	case r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc:
-		l.hereDocument(target.text, r.Hdoc)
+		l.hereDocument(target, r.Hdoc)
 	case target.known() && target.text == "/dev/null":
 	case (r.Op == syntax.DplOut || r.Op == syntax.DplIn) && target.known() && (digits(target.text) || target.text == "-"):
 	case r.Op == syntax.RdrIn:
@@ -217,29 +220,29 @@ func (l *line) redirect(source string, r *syntax.Redirect) {
 	}
 }
 
-func (l *line) hereDocument(delimiter string, body *syntax.Word) {
-	if body == nil {
-		return
-	}
-	if slices.ContainsFunc(body.Parts, expandsPrivate) {
-		l.effects = append(l.effects, "it passes on a variable")
-	}
+// hereDocument records a document's text. Shells look for its end row by row
+// before they parse it, and bash also ends it at "EOF)"; the parser does neither.
+func (l *line) hereDocument(delimiter word, body *syntax.Word) {
+	unclear := !delimiter.known()
 	var text strings.Builder
-	for _, part := range body.Parts {
+	for _, part := range cmp.Or(body, &syntax.Word{}).Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
 			text.WriteString(lit.Value)
-		} else {
-			text.WriteString("$_")
+			continue
 		}
+		text.WriteString("$_")
+		unclear = unclear || part.Pos().Line() != part.End().Line()
+		if expandsPrivate(part) {
+			l.effects = append(l.effects, passesVariable)
+		}
+	}
+	for row := range strings.Lines(text.String()) {
+		unclear = unclear || strings.HasPrefix(strings.TrimLeft(row, "\t"), delimiter.text)
+	}
+	if unclear {
+		l.doubt("the end of its here-document is unclear")
 	}
 	l.documents = append(l.documents, text.String())
-	// Inside $( ), bash ends the document at "EOF)", and the parser reads on.
-	for row := range strings.Lines(text.String()) {
-		if strings.HasPrefix(strings.TrimLeft(row, "\t"), delimiter) {
-			l.doubt("the end of its here-document is unclear")
-			return
-		}
-	}
 }
 
 func digits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
