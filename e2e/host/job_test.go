@@ -149,13 +149,13 @@ func (e ended) result() (doc protocol.Document[protocol.Result]) {
 
 // everything returns all that the step wrote for others to read.
 func (e ended) everything() string {
-	all := e.log + e.summary
+	all := []string{e.log, e.summary}
 	for name, value := range e.outputs {
-		if all += value; strings.HasSuffix(name, "-file") && value != "" {
-			all += e.file(name)
+		if all = append(all, value); strings.HasSuffix(name, "-file") && value != "" {
+			all = append(all, e.file(name))
 		}
 	}
-	return all
+	return strings.Join(all, "\n")
 }
 
 func holds(t *testing.T, what, s string, phrases ...string) {
