@@ -126,7 +126,7 @@ func (u *user) succeed(args ...string) *protocol.Result {
 	return doc.Data
 }
 
-func (u *user) fail(code protocol.Code, args ...string) *protocol.Error {
+func (u *user) fail(code protocol.Code, args ...string) protocol.Error {
 	u.t.Helper()
 	doc, _ := u.exec(args...)
 	if doc.OK {
@@ -135,7 +135,7 @@ func (u *user) fail(code protocol.Code, args ...string) *protocol.Error {
 	if doc.Error.Code != code {
 		u.t.Fatalf("got %s (%s), want %s", doc.Error.Code, doc.Error.Message, code)
 	}
-	return doc.Error
+	return *doc.Error
 }
 
 // data runs another command than "code exec" under --output json.

@@ -20,15 +20,15 @@ func asUTF16(s string) string {
 	return string(encoded)
 }
 
-func alwaysSay(answer string) *fakemodel.Server {
-	return fakemodel.Start(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Say(answer) })
+func agreeableModel() *fakemodel.Server {
+	return fakemodel.Start(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Say("ok") })
 }
 
 func TestPromptReadsTheSameFromEverySource(t *testing.T) {
 	t.Parallel()
 	const prompt, windows = "Résumé:\nbe brief.", "Résumé:\r\nbe brief."
 	u := newUser(t, nil)
-	u.use(alwaysSay("ok"))
+	u.use(agreeableModel())
 	u.succeed(readOnly, prompt)
 	u.succeed(readOnly, "--prompt-file", u.file("bom.md", "\ufeff"+windows))
 	u.succeed(readOnly, "--prompt-file", u.file("wide.md", asUTF16(windows)))

@@ -153,18 +153,21 @@ func TestSecretsReachNoRequestOutputOrSession(t *testing.T) {
 		doc, events := readOutput(t, out)
 		equal(t, "text", doc.Data.Text, "It is "+redact.Marker+".")
 
-		everything := out.Stdout + rig.Read(t, u.sessionFile(doc.Data.SessionID)) + string(u.request(2).Body)
+		var streamed strings.Builder
 		for _, e := range events {
-			everything += e.Text
+			streamed.WriteString(e.Text)
 		}
-		lacks(t, everything, token, deploy, fakemodel.Key)
+		for _, written := range []string{out.Stdout, streamed.String(), rig.Read(t, u.sessionFile(doc.Data.SessionID)), string(u.request(2).Body)} {
+			holds(t, written, redact.Marker)
+			lacks(t, written, token, deploy, fakemodel.Key)
+		}
 	})
 }
 
 func TestSandbox(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
-	u.use(alwaysSay("ok"))
+	u.use(agreeableModel())
 	available := data[protocol.Diagnosis](u, "doctor").Sandbox
 	equal(t, "read-only", u.succeed(readOnly, "Hi.").Sandbox, available)
 	equal(t, "workspace-write", u.succeed(writing, "Hi.").Sandbox, available)

@@ -90,7 +90,7 @@ func TestOneWriterAtATime(t *testing.T) {
 func TestResumeNeverWidens(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
-	u.use(alwaysSay("ok"))
+	u.use(agreeableModel())
 	resume := "--resume=" + u.succeed(writing, "Hi.").SessionID
 	holds(t, u.fail(protocol.CodeUsageInvalid, resume, "--tool-policy=standard", "Hi.").Message, "wider")
 	equal(t, "inherited", u.succeed(resume, "Hi.").ToolPolicy, protocol.PolicyWorkspaceWrite)

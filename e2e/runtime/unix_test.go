@@ -99,7 +99,7 @@ func TestLinkedInstructions(t *testing.T) {
 	for target, ignored := range map[string]bool{"docs/rules.md": false, ".env": true, ".git/config": true, outside: true} {
 		content := files{"docs/rules.md": "Use tabs.", ".env": "A=PRIVATE", ".git/config": "PRIVATE"}
 		u := newUser(t, content)
-		u.use(alwaysSay("ok"))
+		u.use(agreeableModel())
 		for _, dir := range []string{u.dir, rig.Tree(t, content)} {
 			must(t, os.Symlink(target, filepath.Join(dir, "AGENTS.md")))
 			doc, _ := u.exec(readOnly, "--instructions-dir", dir, "Hi.")

@@ -51,9 +51,9 @@ func readEntries(r io.Reader, visit func(Entry) bool) (int64, error) {
 	for number := 1; ; number++ {
 		line, err := lines.ReadBytes('\n')
 		switch {
-		case err == io.EOF && number == 1:
+		case errors.Is(err, io.EOF) && number == 1:
 			return 0, errors.New("it holds no run")
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return length, nil
 		case err != nil:
 			return 0, err
