@@ -178,9 +178,10 @@ func TestIncludeNarrowsTheReviewButNotTheTools(t *testing.T) {
 
 func TestCredentialFilesAreNotSent(t *testing.T) {
 	token := "ghp_" + strings.Repeat("a1B2", 9)
-	w := newWorld(t, nil, files{"deploy/.env": "PASSWORD=swordfish\n", ".env.example": "PASSWORD=\n", "a.go": `bug("` + token + `")` + "\n"})
+	w := newWorld(t, nil, files{"deploy/.env": "PASSWORD=swordfish\n", ".env.example": "PASSWORD=\n", "a.go": `bug("` + token + `")` + "\n"},
+		fakegithub.PullRequest{Title: "Use " + token, Body: "_" + token})
 	s := w.publish().ends("partial", 0).read(".env.example", "a.go")
-	lacks(t, s.sent()+s.log()+rig.Read(t, s.dir, "findings.json"), "swordfish", token)
+	lacks(t, s.sent()+s.log()+rig.Read(t, s.dir, "findings.json"), "swordfish", token[4:])
 	has(t, w.body(1), "Not reviewed", "`deploy/.env`", "credential")
 	w.inline("a.go:1")
 	w.publish("--review-exclude", ".env").completes()

@@ -84,7 +84,8 @@ func TestDiffFile(t *testing.T) {
 
 func TestLocalChangeThatCannotBeRead(t *testing.T) {
 	t.Parallel()
-	repo := rig.Repo(t, files{"notes.txt": "This is no diff.\n"})
+	repo := rig.Repo(t, files{"notes.txt": "This is no diff.\n", "empty.diff": ""})
+	has(t, reviewLocally(t, repo, "--diff-file", "empty.diff").completes().log(), "is empty")
 	has(t, reviewLocally(t, repo, "--diff-file", "notes.txt").ends("failed", 2).log(), "notes.txt")
 	has(t, reviewLocally(t, repo, "--base", "nowhere").ends("failed", 2).log(), "nowhere")
 }

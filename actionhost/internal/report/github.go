@@ -57,13 +57,13 @@ func (r Report) Draft(inline int) forge.Draft {
 // summaries returns what the model says of the change. It is all or nothing:
 // the first few of many would pass for the whole.
 func (r Report) summaries() string {
-	var all string
+	var all strings.Builder
 	for _, summary := range r.Summaries {
-		if all += r.filter(summary) + "\n\n"; len(all) > summaryBudget {
+		if all.WriteString(r.filter(summary) + "\n\n"); all.Len() > summaryBudget {
 			return ""
 		}
 	}
-	return all
+	return all.String()
 }
 
 // Update returns the new body of a review of ours whose body is old.

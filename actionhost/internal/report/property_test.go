@@ -120,6 +120,7 @@ func inOneHunk(patch string, c forge.DraftComment) bool {
 }
 
 func TestEveryInlineAnchorLiesInsideOneHunk(t *testing.T) {
+	t.Parallel()
 	inline, ranges := 0, 0
 	rig.Property(t, func(t *rapid.T) {
 		base := tree{"a.go": statements(rapid.IntRange(1, 60).Draw(t, "length"))}
@@ -181,11 +182,7 @@ func (h *history) push(t *rapid.T, head tree) {
 	} else {
 		draft := r.Draft(rapid.IntRange(0, 2).Draw(t, "inline comments"))
 		h.body = draft.Body
-		said := draft.Body
-		for _, c := range draft.Comments {
-			said += c.Body
-		}
-		for _, m := range postedDefect.FindAllStringSubmatch(said, -1) {
+		for _, m := range postedDefect.FindAllStringSubmatch(fmt.Sprint(draft), -1) {
 			h.posted[m[1]]++
 		}
 	}
@@ -237,6 +234,7 @@ func (h *history) check(t *rapid.T, files review.Coverage) {
 const defectKinds = 3
 
 func TestNoOpenFindingIsPostedTwiceOrLost(t *testing.T) {
+	t.Parallel()
 	paths := []string{"a.go", "b.go", "c.go"}
 	newLine := rapid.SampledFrom([]string{"bug0", "bug1", "bug2", "fine()", "}"})
 	rig.Property(t, func(t *rapid.T) {

@@ -120,8 +120,8 @@ func (b *Brief) writeShared(p *prompt, instructions string) {
 
 	about := []string{text.QuoteRule}
 	if b.Title != "" || b.Description != "" {
-		description, _ := text.Truncate(markdown.Visible(b.Description), maxDescriptionBytes)
-		about = append(about, text.Quote("title and description", markdown.Visible(b.Title)+"\n\n"+description))
+		description, _ := text.Truncate(b.visible(b.Description), maxDescriptionBytes)
+		about = append(about, text.Quote("title and description", b.visible(b.Title)+"\n\n"+description))
 	}
 	// The list tells a run that a caller may have been updated elsewhere. A
 	// longer one would cost more in every run than it is worth.
@@ -138,6 +138,12 @@ func (b *Brief) writeShared(p *prompt, instructions string) {
 		about = append(about, "The tools can show only the changed files. That you can't find something does not mean that it is missing.")
 	}
 	p.section("The change", about...)
+}
+
+// visible redacts twice: writing Markdown out again can put a backslash into a
+// secret, or put one together.
+func (b *Brief) visible(md string) string {
+	return b.Redactor.String(markdown.Visible(b.Redactor.String(md)))
 }
 
 func (b *Brief) writeGuides(p *prompt, bundle Bundle) {

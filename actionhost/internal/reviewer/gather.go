@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,7 +30,9 @@ func gather(ctx context.Context, s *task.Step) (t *target, err error) {
 	var pr *forge.PullRequest
 	switch in := s.Inputs.Review; {
 	case in.DiffFile != "":
-		t.Files, err = source.ReadDiff(s.Path(in.DiffFile))
+		if t.Files, err = source.ReadDiff(s.Path(in.DiffFile)); err == nil && len(t.Files) == 0 {
+			s.Log.Warnf("diff-file %q is empty: either nothing changed, or the command that wrote it failed.", in.DiffFile)
+		}
 	case in.Base != "":
 		t.Change, err = s.Source.Diff(ctx, in.Base)
 	default:
@@ -74,41 +75,15 @@ type head struct {
 	onlyChanged bool              // it has none of the other files
 }
 
-func (t *target) openHead(ctx context.Context, s *task.Step) (*head, error) {
-	h := &head{subdir: t.agent.Subdir}
-	dir := s.Path(s.Inputs.WorkingDirectory)
-	var err error
-	if t.Number == 0 {
-		h.root, err = os.OpenRoot(dir)
-		return h, err
-	}
-	tree, err := s.Source.Head(ctx, t.Change)
-	if err != nil {
-		return nil, err
-	}
-	s.Log.Infof("The head's files come from %s.", tree.From)
-	if h.onlyChanged = tree.Incomplete != nil; h.onlyChanged {
-		s.Log.Warnf("The model sees only the changed files: %v", tree.Incomplete)
-	}
-	h.missing = tree.Missing
-	// The change may have removed the folder, or put a link in its place.
-	if dir = filepath.Join(tree.Dir, filepath.FromSlash(h.subdir)); !isRealFolder(tree.Dir, dir) {
-		if dir, err = os.MkdirTemp(s.Temp, "empty-"); err != nil {
+func (t *target) openHead(ctx context.Context, s *task.Step) (_ *head, err error) {
+	tree := source.Tree{Dir: s.Path(s.Inputs.WorkingDirectory)}
+	if t.Number != 0 {
+		if tree, err = t.agent.Head(ctx, t.Change); err != nil {
 			return nil, err
 		}
 	}
-	h.root, err = os.OpenRoot(dir)
-	return h, err
-}
-
-// isRealFolder reports whether dir is reached from root through folders alone.
-func isRealFolder(root, dir string) bool {
-	for ; len(dir) > len(root); dir = filepath.Dir(dir) {
-		if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-			return false
-		}
-	}
-	return true
+	root, err := os.OpenRoot(tree.Dir)
+	return &head{root, t.agent.Subdir, tree.Missing, tree.Incomplete != nil}, err
 }
 
 func (h *head) close() { _ = h.root.Close() }
