@@ -143,7 +143,7 @@ func (p *parser) hunk() Hunk {
 			if len(h.lines) > 0 {
 				h.lines[len(h.lines)-1].noEOL = true
 			}
-		case line != "" && strings.Contains(" -+", line[:1]):
+		case strings.IndexAny(line, " -+") == 0:
 			h.lines = append(h.lines, hunkLine{op: line[0], text: line[1:]})
 		default: // context that has lost its space
 			h.lines = append(h.lines, hunkLine{op: ' ', text: line, bare: true})
