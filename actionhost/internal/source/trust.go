@@ -6,10 +6,10 @@ import (
 	"a3s-action/actionhost/internal/forge"
 )
 
-// Foreign reports whether the workspace may hold a stranger's files: the
+// foreign reports whether the workspace may hold a stranger's files: the
 // event's head, or that of the pull request under work (nil if none), is not
 // provably from this repository.
-func Foreign(event forge.Event, pr *forge.PullRequest) bool {
+func foreign(event forge.Event, pr *forge.PullRequest) bool {
 	// A comment's payload doesn't say where the head is from. Only a look at
 	// that same pull request does.
 	unproven := event.IsComment() && event.PullRequest != 0 && event.HeadSHA == "" &&
@@ -21,7 +21,7 @@ func Foreign(event forge.Event, pr *forge.PullRequest) bool {
 // instructions come from, for [Repository.At], or "" for the checkout. Mode is
 // the trusted-ref input; what is neither checkout nor auto counts as base.
 func TrustedRef(mode string, event forge.Event, pr *forge.PullRequest) string {
-	if mode == "checkout" || mode == "auto" && !Foreign(event, pr) {
+	if mode == "checkout" || mode == "auto" && !foreign(event, pr) {
 		return ""
 	}
 	defaultBranch := cmp.Or(event.DefaultBranch, "HEAD")
