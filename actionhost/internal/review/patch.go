@@ -2,6 +2,7 @@ package review
 
 import (
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -67,6 +68,9 @@ func parsePatch(patch string) ([]line, error) {
 	}
 	lines := make([]line, 0, strings.Count(patch, "\n"))
 	for _, hunk := range files[0].TextFragments {
+		if !isRange(hunk.OldPosition, hunk.OldLines) || !isRange(hunk.NewPosition, hunk.NewLines) {
+			return nil, errors.New("a hunk lies outside any file")
+		}
 		left, right := int(hunk.OldPosition), int(hunk.NewPosition)
 		for _, raw := range hunk.Lines {
 			l := line{hunk: hunk, op: raw.Op, text: strings.TrimRight(raw.Line, "\r\n")}
@@ -82,6 +86,12 @@ func parsePatch(patch string) ([]line, error) {
 		}
 	}
 	return lines, nil
+}
+
+// isRange reports whether a file could have these lines. Only an empty range
+// starts at 0.
+func isRange(start, count int64) bool {
+	return count >= 0 && start >= min(count, 1) && start < math.MaxInt32-count
 }
 
 // digest names a file's change. It leaves out the hunks' headers, so a rebase
