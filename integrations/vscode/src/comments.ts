@@ -16,7 +16,7 @@ export function renderThreads(threads: readonly Thread[]): string {
   for (const thread of threads.toSorted(byPlace)) {
     if (thread.path !== path) blocks.push(`### ${inline(thread.path)}`);
     path = thread.path;
-    blocks.push(`**${heading(thread)}**`);
+    blocks.push(heading(thread));
     for (const { author, body } of thread.comments) blocks.push(quote(`${inline(author)}: ${inertBody(body)}`));
   }
   return blocks.join("\n\n");

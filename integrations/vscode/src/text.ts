@@ -41,7 +41,11 @@ export function stripControl(text: string): string {
 /** Fits text on one line of at most max characters, with invisible characters spelled out. */
 export function oneLine(text: string, max: number): string {
   const chars = Array.from(
-    text.trim().replace(/\r?\n/g, " ⏎ ").replace(/\t/g, " ").replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spell),
+    text
+      .trim()
+      .replace(/\r?\n/g, " ⏎ ")
+      .replace(/\t/g, " ")
+      .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spell),
   );
   return chars.length > max ? `${chars.slice(0, max - 1).join("")}…` : chars.join("");
 }

@@ -32,9 +32,12 @@ export async function runJob(job: Job, settings: RunSettings, transcript: Transc
   } catch (error) {
     if (error instanceof RuntimeError) transcript.outcome(error.details);
     if (!deadline.aborted) throw error;
-    throw new Error(`a3s was stopped after ${settings.timeoutSeconds} s. Raise a3sCode.timeoutSeconds to wait longer.`, {
-      cause: error,
-    });
+    throw new Error(
+      `a3s was stopped after ${settings.timeoutSeconds} s. Raise a3sCode.timeoutSeconds to wait longer.`,
+      {
+        cause: error,
+      },
+    );
   }
 }
 

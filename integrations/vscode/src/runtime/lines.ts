@@ -6,7 +6,7 @@ export async function* lines(stream: AsyncIterable<Buffer>, maxBytes: number): A
   let parts: Buffer[] = [];
   let size = 0;
   for await (const chunk of stream) {
-    for (let start = 0; start < chunk.length; ) {
+    for (let start = 0; start < chunk.length;) {
       const newline = chunk.indexOf("\n", start);
       const end = newline < 0 ? chunk.length : newline;
       parts.push(chunk.subarray(start, end));

@@ -3,6 +3,7 @@ import { jsonLines } from "../runtime/lines";
 import { Process } from "../runtime/process";
 import type { Runtime } from "../runtime/runtime";
 import { messageOf } from "../text";
+import { question } from "./question";
 import { Rpc, type Handler } from "./rpc";
 import { parseRun, type Runs } from "./runs";
 
@@ -33,7 +34,8 @@ export class Connection {
     private readonly editor: Editor,
   ) {
     this.child = new Process(runtime.executable, runtime.args("mcp", ...flags), (text) => editor.log(text));
-    this.rpc = new Rpc((message) => this.child.stdin.write(`${JSON.stringify(message)}\n`), handlers(editor));
+    const write = (message: Fields) => this.child.stdin.write(`${JSON.stringify(message)}\n`);
+    this.rpc = new Rpc(write, handlers(editor, runtime.directory));
     this.closed = this.listen();
   }
 
@@ -81,7 +83,7 @@ export class Connection {
   }
 }
 
-function handlers(editor: Editor): Map<string, Handler> {
+function handlers(editor: Editor, workspace: string): Map<string, Handler> {
   return new Map<string, Handler>([
     ["ping", () => ({})],
     [
@@ -93,10 +95,11 @@ function handlers(editor: Editor): Map<string, Handler> {
     ],
     [
       "elicitation/create",
-      async ({ message }, signal) =>
-        typeof message === "string" && (await editor.approve(message, signal))
-          ? { action: "accept", content: { approve: true } }
-          : { action: "decline" },
+      async (params, signal) => {
+        const text = question(fields(params._meta), workspace);
+        const approved = text !== undefined && (await editor.approve(text, signal));
+        return approved ? { action: "accept", content: { approve: true } } : { action: "decline" };
+      },
     ],
     [
       "sampling/createMessage",

@@ -1,9 +1,9 @@
-/** The editor's shell settings. A number that is undefined is left to the config of a3s. */
+/** The editor's shell settings. One that is undefined is left to the config of a3s. */
 export interface ShellSettings {
   allow: readonly string[];
   ask: readonly string[];
   deny: readonly string[];
-  autoApprove: boolean;
+  autoApprove: boolean | undefined;
   /** One of the editor's chat models, as vendor/id; empty for none. */
   riskModel: string;
   riskTimeoutMs: number | undefined;
@@ -14,7 +14,8 @@ export interface ShellSettings {
 
 /** Returns the flags of "a3s mcp". Values follow an "=", so that none can pass for a flag. */
 export function mcpFlags(settings: ShellSettings): string[] {
-  const numbers = {
+  const values = {
+    "auto-approve": settings.autoApprove,
     "risk-timeout-ms": settings.riskTimeoutMs,
     "output-memory-kib": settings.outputMemoryKiB,
     "output-spill-minutes": settings.outputSpillMinutes,
@@ -23,9 +24,8 @@ export function mcpFlags(settings: ShellSettings): string[] {
   return [
     "--debug",
     ...(["allow", "ask", "deny"] as const).flatMap((kind) => settings[kind].map((rule) => `--${kind}=${rule}`)),
-    ...(settings.autoApprove ? ["--auto-approve"] : []),
     ...(settings.riskModel ? ["--risk-sampling"] : []),
-    ...Object.entries(numbers).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}=${value}`])),
+    ...Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}=${String(value)}`])),
   ];
 }
 

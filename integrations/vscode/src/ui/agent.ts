@@ -5,12 +5,12 @@ import { Transcript } from "../agent/transcript";
 import { InstallError, type Profile } from "../runtime/runtime";
 import { messageOf } from "../text";
 import { command } from "./commands";
-import { activeEditor, chooseFolder, editorItems, settleUnsaved } from "./documents";
+import { activeEditor, chooseFolder, editorItems, pathIn, settleUnsaved } from "./documents";
 import { runSettings } from "./settings";
 
 const wording = {
-  ask: { title: "Ask A3S", prompt: "A3S reads the workspace and changes nothing.", progress: "A3S is answering" },
-  edit: { title: "Edit with A3S", prompt: "A3S edits files and runs no commands.", progress: "A3S is editing" },
+  ask: { title: "Ask A3S", promise: "A3S reads the workspace and changes nothing.", progress: "A3S is answering" },
+  edit: { title: "Edit with A3S", promise: "A3S edits files and runs no commands.", progress: "A3S is editing" },
 };
 
 /** The Ask and Edit commands. They share one Output view, so one runs at a time. */
@@ -52,7 +52,9 @@ export class Agent {
     const editor = activeEditor();
     const folder = await chooseFolder(editor?.document.uri);
     if (!folder) return;
-    const { title, prompt } = wording[profile];
+    const { title, promise } = wording[profile];
+    const outside = editor && pathIn(folder, editor.document.uri) === undefined;
+    const prompt = outside ? `${promise} The active editor is left out: it is no file of this folder.` : promise;
     const request = await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true });
     if (request?.trim()) await this.run(profile, folder, request, () => editorItems(folder, editor));
   }

@@ -11,20 +11,25 @@ const fixRequest = "Address the review comment in the context with the smallest 
 /** Registers Copy to Chat, the chat participant that it calls, and Fix with A3S. */
 export function registerComments(context: vscode.ExtensionContext, agent: Agent): void {
   const queue = new Map<vscode.CommentThread, Thread>();
+  const counter = vscode.window.createStatusBarItem();
 
   // The comment never enters the chat's input, where "#", "@" and "/" would be commands.
   command(context, "copyToChat", async (thread: vscode.CommentThread) => {
     if (!isOn("copyToChat.enabled")) throw new Error("Copy to Chat is off: see a3sCode.copyToChat.enabled.");
     queue.set(thread, snapshot(thread, vscode.workspace.asRelativePath(fileOf(thread))));
     const isPartialQuery = isOn("copyToChat.queueBeforeSend");
-    if (isPartialQuery) vscode.window.setStatusBarMessage(`Comment threads queued for chat: ${queue.size}`, 5000);
+    counter.text = `$(comment-discussion) ${queue.size} queued for @${participant}`;
+    if (isPartialQuery) counter.show();
     await vscode.commands.executeCommand("workbench.action.chat.open", { query: `@${participant} `, isPartialQuery });
   });
 
   context.subscriptions.push(
+    counter,
     vscode.chat.createChatParticipant(`a3sCode.${participant}`, (_request, _history, response) => {
-      response.markdown(renderThreads([...queue.values()]) || "Nothing is queued. Click **Copy to Chat** on a comment thread.");
+      const threads = renderThreads([...queue.values()]);
+      response.markdown(threads || "Nothing is queued. Click **Copy to Chat** on a comment thread.");
       queue.clear();
+      counter.hide();
     }),
   );
 

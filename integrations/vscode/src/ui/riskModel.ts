@@ -17,7 +17,10 @@ export async function selectRiskModel(): Promise<void> {
 }
 
 /** Sends the prompts that a3s wrote to the risk model. a3s reads the answer, and asks the user on any failure. */
-export async function assess(prompts: readonly string[], signal: AbortSignal): Promise<{ model: string; text: string }> {
+export async function assess(
+  prompts: readonly string[],
+  signal: AbortSignal,
+): Promise<{ model: string; text: string }> {
   const key = riskModel();
   const model = (await vscode.lm.selectChatModels({ vendor: key.split("/")[0] })).find((each) => keyOf(each) === key);
   if (!model) throw new Error(`The editor has no chat model "${key}". Run "Select Shell Risk Assessment Model".`);

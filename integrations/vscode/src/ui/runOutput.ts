@@ -21,13 +21,20 @@ export function registerRunOutput(context: vscode.ExtensionContext, runs: Runs, 
     const body = started ? await server.output(id).catch(messageOf) : oneLine(run.reason ?? "", 1000);
     clearTimeout(refreshes.get(id));
     if (isFinished(run)) refreshes.delete(id);
-    else refreshes.set(id, setTimeout(() => changed.fire(uri), refreshMs));
+    else
+      refreshes.set(
+        id,
+        setTimeout(() => changed.fire(uri), refreshMs),
+      );
     return `$ ${oneLine(run.command, 10_000)}\n[${status(run)}]\n\n${body}`;
   }
 
   context.subscriptions.push(
     changed,
-    vscode.workspace.registerTextDocumentContentProvider(scheme, { onDidChange: changed.event, provideTextDocumentContent }),
+    vscode.workspace.registerTextDocumentContentProvider(scheme, {
+      onDidChange: changed.event,
+      provideTextDocumentContent,
+    }),
   );
   command(context, "shell.openOutput", (id: string) =>
     vscode.window.showTextDocument(vscode.Uri.from({ scheme, path: `/${id}.log`, query: id })),

@@ -25,14 +25,19 @@ export function shellSettings(folder: vscode.Uri): ShellSettings {
   const config = vscode.workspace.getConfiguration(`${section}.shell`, folder);
   const rules = (key: string) => {
     const scopes = config.inspect(key);
-    return joinRules(`${section}.shell.${key}`, scopes?.globalValue, scopes?.workspaceValue, scopes?.workspaceFolderValue);
+    return joinRules(
+      `${section}.shell.${key}`,
+      scopes?.globalValue,
+      scopes?.workspaceValue,
+      scopes?.workspaceFolderValue,
+    );
   };
   const chosen = (key: string) => config.inspect<number>(key)?.globalValue;
   return {
     allow: joinRules(`${section}.shell.allow`, config.inspect("allow")?.globalValue),
     ask: rules("ask"),
     deny: rules("deny"),
-    autoApprove: isOn("shell.autoApprove"),
+    autoApprove: config.inspect<boolean>("autoApprove")?.globalValue,
     riskModel: riskModel(),
     riskTimeoutMs: chosen("riskTimeoutMs"),
     outputMemoryKiB: chosen("outputMemoryKiB"),
@@ -49,7 +54,7 @@ export async function setRiskModel(model: string | undefined): Promise<void> {
   await vscode.workspace.getConfiguration(section).update("shell.riskModel", model, vscode.ConfigurationTarget.Global);
 }
 
-export function isOn(key: "copyToChat.enabled" | "copyToChat.queueBeforeSend" | "shell.enabled" | "shell.autoApprove") {
+export function isOn(key: "copyToChat.enabled" | "copyToChat.queueBeforeSend" | "shell.enabled"): boolean {
   return read(key) === true;
 }
 

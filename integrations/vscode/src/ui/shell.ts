@@ -75,5 +75,5 @@ function tool(server: ShellServer, name: string): vscode.LanguageModelTool<objec
 // The dialog takes the focus unannounced, so its default button, which a stray Enter presses, is the no.
 async function approve(question: string): Promise<boolean> {
   const options = { modal: true, detail: question };
-  return (await vscode.window.showWarningMessage("A chat agent wants to run a command", options, "Deny", "Run")) === "Run";
+  return (await vscode.window.showWarningMessage("Run this command?", options, "Deny", "Run")) === "Run";
 }

@@ -11,8 +11,8 @@ const thread = (path: string, body: string, first?: number, last = first): Threa
 test("threads are grouped by file, in line order", () => {
   const threads = [thread("b.go", "one", 10, 12), thread("a.go", "two"), thread("b.go", "three", 9)];
   assert.deepEqual(renderThreads(threads).split("\n\n"), [
-    ...["### a.go", "**Whole file**", "> maintainer: two"],
-    ...["### b.go", "**Line 9**", "> maintainer: three", "**Lines 10-12**", "> maintainer: one"],
+    ...["### a.go", "Whole file", "> maintainer: two"],
+    ...["### b.go", "Line 9", "> maintainer: three", "Lines 10-12", "> maintainer: one"],
   ]);
 });
 
@@ -20,7 +20,7 @@ test("a comment cannot load an image, make a link or leave its quote", () => {
   const rendered = renderThreads([thread("[a](b)\n.go", "![i](x) <img src=x> \\[l](command:x)\r# Heading", 1)]);
   assert.deepEqual(rendered.split("\n\n"), [
     "### \\[a\\](b) ⏎ .go",
-    "**Line 1**",
+    "Line 1",
     "> maintainer: !\\[i\\](x) \\<img src=x\\> \\\\\\[l\\](command:x)\n> \\# Heading",
   ]);
 });

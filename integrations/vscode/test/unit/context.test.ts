@@ -33,7 +33,11 @@ test("the JSON fits every budget, fills it, and is cut between characters", () =
 });
 
 test("a large open file does not crowd out a small one", () => {
-  const { items, leftOut } = admit([item("open file", "a.lock", "x".repeat(2000)), item("open file", "b.go")], none, 1024);
+  const { items, leftOut } = admit(
+    [item("open file", "a.lock", "x".repeat(2000)), item("open file", "b.go")],
+    none,
+    1024,
+  );
   assert.deepEqual(names(items), ["open file b.go"]);
   assert.match(leftOut.get("a.lock") ?? "", /maxContextBytes/);
 });

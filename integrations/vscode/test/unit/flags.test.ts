@@ -6,7 +6,7 @@ const unset: ShellSettings = {
   allow: [],
   ask: [],
   deny: [],
-  autoApprove: false,
+  autoApprove: undefined,
   riskModel: "",
   riskTimeoutMs: undefined,
   outputMemoryKiB: undefined,
@@ -16,6 +16,7 @@ const unset: ShellSettings = {
 
 test("settings that the user left alone do not override the config of a3s", () => {
   assert.deepEqual(mcpFlags(unset), ["--debug"]);
+  assert.deepEqual(mcpFlags({ ...unset, autoApprove: false }), ["--debug", "--auto-approve=false"]);
 });
 
 test("every setting reaches its flag, and a rule cannot pass for one", () => {
@@ -23,7 +24,7 @@ test("every setting reaches its flag, and a rule cannot pass for one", () => {
   const numbers = { riskTimeoutMs: 1, outputMemoryKiB: 0, outputSpillMinutes: 3, outputPurgeHours: 4 };
   assert.deepEqual(mcpFlags({ ...rules, ...numbers, autoApprove: true, riskModel: "v/m" }), [
     ...["--debug", "--allow=go test", "--allow=make", "--ask=--auto-approve", "--deny=/a,b/"],
-    ...["--auto-approve", "--risk-sampling", "--risk-timeout-ms=1"],
+    ...["--risk-sampling", "--auto-approve=true", "--risk-timeout-ms=1"],
     ...["--output-memory-kib=0", "--output-spill-minutes=3", "--output-purge-hours=4"],
   ]);
 });

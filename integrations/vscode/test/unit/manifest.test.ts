@@ -14,7 +14,15 @@ test("a workspace can set nothing that chooses the executable or loosens approva
   const open = settings.filter(([, { scope }]) => scope !== "machine" && scope !== "application");
   assert.deepEqual(
     open.map(([name]) => name.replace("a3sCode.", "")),
-    ["model", "maxContextBytes", "timeoutSeconds", "copyToChat.enabled", "copyToChat.queueBeforeSend", "shell.ask", "shell.deny"],
+    [
+      "model",
+      "maxContextBytes",
+      "timeoutSeconds",
+      "copyToChat.enabled",
+      "copyToChat.queueBeforeSend",
+      "shell.ask",
+      "shell.deny",
+    ],
   );
 });
 

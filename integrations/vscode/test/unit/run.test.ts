@@ -61,7 +61,9 @@ test("the answer streams as plain text, and is not repeated", async (t) => {
 
 test("a failed run lists the files that it had changed", async (t) => {
   const error = `{ message: "out of turns", details: { changedFiles: ["a.go"] } }`;
-  const { done, written } = start(fakeRuntime(t, `record("error", { ok: false, error: ${error} })`), { profile: "edit" });
+  const { done, written } = start(fakeRuntime(t, `record("error", { ok: false, error: ${error} })`), {
+    profile: "edit",
+  });
   await assert.rejects(done, /out of turns/);
   assert.ok(written.includes("Changed a.go\n"));
 });

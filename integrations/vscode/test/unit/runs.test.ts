@@ -33,7 +33,8 @@ test("clearing, and the limit on rows, remove only finished runs", () => {
 
 test("no row stays active after its process has ended", () => {
   const runs = new Runs(String);
-  for (const each of [run("a", "completed", { exitCode: 0 }), run("b", "running"), run("c", "evaluating")]) runs.update(each);
+  for (const each of [run("a", "completed", { exitCode: 0 }), run("b", "running"), run("c", "evaluating")])
+    runs.update(each);
   runs.abandon();
   assert.deepEqual(rows(runs), ["c: denied", "b: completed, a3s ended", "a: completed, exit 0"]);
 });

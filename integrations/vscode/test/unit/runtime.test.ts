@@ -37,7 +37,11 @@ const failures: [string, string, RegExp][] = [
     `record("result", { ok: true, data: { toolPolicy: "read-only" } }); process.exitCode = 1`,
     /exited with status 1/,
   ],
-  ["an error", `record("error", { ok: false, error: { message: "no key", suggestion: "set one" } })`, /no key — set one/],
+  [
+    "an error",
+    `record("error", { ok: false, error: { message: "no key", suggestion: "set one" } })`,
+    /no key — set one/,
+  ],
   ["garbage from a process that stays", `console.log("?"); setInterval(String, 1000)`, /not JSON/],
 ];
 for (const [name, script, message] of failures) {

@@ -12,6 +12,17 @@ test("control sequences are stripped wherever the stream is split", () => {
   }
 });
 
+test("no mix of the characters that matter leaves a control character, or loses a line", () => {
+  const alphabet = ["\x1b", "[", "]", "\\", "1", "m", "\x07", "\x9b", "\n"];
+  let texts = [""];
+  for (let length = 0; length < 5; length++) texts = texts.flatMap((text) => alphabet.map((char) => text + char));
+  for (const text of texts) {
+    const lines = stripControl(text).split("\n");
+    assert.doesNotMatch(lines.join(""), /\p{Cc}/u);
+    assert.equal(lines.length, text.split("\n").length);
+  }
+});
+
 test("an unfinished sequence hides at most the rest of its line", () => {
   assert.equal(stripControl("a\x1b]0;never closed\nb"), "a\nb");
 });
