@@ -30,7 +30,7 @@ func TestOrdinaryMarkdownIsUnchanged(t *testing.T) {
 		"1. step\n   ```go\n   x := 1\n   ```",
 		"| a | b |\n| :-- | --: |\n| `x \\|\\| y` | 2 |",
 		"See [the code](" + repo + "/blob/main/a%20b.go#L3-L5) or <" + repo + "/pull/7>.",
-		"می‌خواهم 👩‍💻 日本語",
+		"می\u200cخواهم 👩‍💻 日本語",
 	} {
 		if got := markdown.Filter(md, repo); got != md {
 			t.Errorf("got\n%s\nwant\n%s", got, md)

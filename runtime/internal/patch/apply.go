@@ -11,14 +11,14 @@ import (
 	"a3s-action/runtime/internal/workspace"
 )
 
-// Apply makes the change in a draft.
-func (f File) Apply(draft *workspace.Draft) error {
-	var err error
+// Apply makes the change in a draft. It returns the lines of the new text at
+// which its edits start.
+func (f File) Apply(draft *workspace.Draft) (lines []int, err error) {
 	switch {
 	case f.Mode != "" && f.Mode != "100644" && f.Mode != "100755":
-		return fmt.Errorf("%q: mode %.20q is not supported: use 100644 or 100755", f.To, f.Mode)
+		return nil, fmt.Errorf("%q: mode %.20q is not supported: use 100644 or 100755", f.To, f.Mode)
 	case f.To == "":
-		return f.remove(draft)
+		return nil, f.remove(draft)
 	case f.From == "":
 		err = draft.Create(f.To)
 	case f.From != f.To:
@@ -29,12 +29,26 @@ func (f File) Apply(draft *workspace.Draft) error {
 		}
 	}
 	if err == nil && len(f.Hunks) > 0 {
-		err = draft.Edit(f.To, f.Edits)
+		err = draft.Edit(f.To, func(text string) ([]workspace.Edit, error) {
+			edits, err := f.Edits(text)
+			lines = startLines(text, edits)
+			return edits, err
+		})
 	}
 	if err == nil && f.Mode != "" {
 		err = draft.SetExecutable(f.To, f.Mode == "100755")
 	}
-	return err
+	return lines, err
+}
+
+func startLines(text string, edits []workspace.Edit) (lines []int) {
+	line, from := 1, 0
+	for _, e := range edits {
+		line += strings.Count(text[from:e.Start], "\n")
+		lines = append(lines, line)
+		line, from = line+strings.Count(e.Text, "\n"), e.End
+	}
+	return lines
 }
 
 // remove deletes the file. The diff need not quote it, but what it does quote

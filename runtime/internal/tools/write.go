@@ -48,39 +48,48 @@ func patchTool(ws *workspace.Workspace) Tool {
 			"/dev/null adds or deletes it, two paths rename it. Context must match; the numbers after @@ may be rough.",
 		Schema: json.RawMessage(`{"type":"object","properties":{"diff":{"type":"string"}},"required":["diff"]}`),
 		Run: decoding(func(_ context.Context, args patchArgs) (string, error) {
+			var out page
 			files, err := patch.Parse(cmp.Or(args.Diff, args.Patch))
 			if err == nil {
-				err = ws.Change(func(d *workspace.Draft) error { return applyAll(d, files) })
+				err = ws.Change(func(d *workspace.Draft) error { return applyAll(d, files, &out) })
 			}
 			if err != nil {
 				return "", fmt.Errorf("nothing was changed: %w", err)
-			}
-			var out page
-			for _, f := range files {
-				out.add(summary(f))
 			}
 			return out.String(), nil
 		}),
 	}
 }
 
-func applyAll(draft *workspace.Draft, files []patch.File) error {
+func applyAll(draft *workspace.Draft, files []patch.File, out *page) error {
 	for _, f := range files {
-		if err := f.Apply(draft); err != nil {
+		lines, err := f.Apply(draft)
+		if err != nil {
 			return err
 		}
+		out.add(summary(f, lines))
 	}
 	return nil
 }
 
-func summary(f patch.File) string {
+// atLines says where hunks with rough numbers landed, so that the model need
+// not read the file again to cite them.
+func atLines(lines []int) string {
+	const maxListed = 20
+	if len(lines) == 0 || len(lines) > maxListed {
+		return ""
+	}
+	return fmt.Sprint(", at lines ", lines)
+}
+
+func summary(f patch.File, lines []int) string {
 	switch {
 	case f.From == "":
 		return "Added " + showPath(f.To)
 	case f.To == "":
 		return "Deleted " + showPath(f.From)
 	case f.From != f.To:
-		return "Renamed " + showPath(f.From) + " to " + showPath(f.To)
+		return "Renamed " + showPath(f.From) + " to " + showPath(f.To) + atLines(lines)
 	}
-	return "Changed " + showPath(f.To)
+	return "Changed " + showPath(f.To) + atLines(lines)
 }

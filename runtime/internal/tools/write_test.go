@@ -98,6 +98,13 @@ rename to dir/to
 +and changed
 `
 
+func TestPatchSaysWhereItsHunksLanded(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, files{"f": "a\nb\nc\nd\ne\n"})
+	d.expect("patch", args{"diff": "--- a/f\n+++ b/f\n@@ -40 +40 @@\n-b\n+1\n+2\n+3\n@@ -90 +90 @@\n-e\n+4\n"}, "Changed f, at lines [2 7]\n")
+	d.expectFile("f", "a\n1\n2\n3\nc\nd\n4\n")
+}
+
 func TestPatchIsAllOrNothing(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, files{"changed": "old\n", "gone/deleted": "x\n", "from": "moved\n", ".env": "A=1\n"})
@@ -115,7 +122,8 @@ func TestPatchIsAllOrNothing(t *testing.T) {
 		d.expect("glob", args{"pattern": "*"}, "changed\nfrom\ngone/deleted\n")
 		d.expectFile("changed", "old\n")
 	}
-	d.expect("patch", args{"diff": severalFiles}, "Changed changed\nAdded dir/added\nChanged also-added\nDeleted gone/deleted\nRenamed from to dir/to\n")
+	d.expect("patch", args{"diff": severalFiles}, "Changed changed, at lines [1]\nAdded dir/added\nChanged also-added, at lines [1]\n"+
+		"Deleted gone/deleted\nRenamed from to dir/to, at lines [2]\n")
 	d.expect("ls", args{}, "also-added\nchanged\ndir/\n")
 	d.expectFile("dir/to", "moved\nand changed\n")
 	if diff := cmp.Diff([]string{"also-added", "changed", "dir/added", "dir/to", "from", "gone/deleted"}, d.ws.Changed()); diff != "" {
