@@ -178,3 +178,16 @@ func TestAnchors(t *testing.T) {
 	lacks(t, comments[2].Body+comments[3].Body+w.body(1), "```suggestion")
 	has(t, w.body(1), "`a.go:20`", "Between hunks", "/blob/"+w.pr.Head()+"/caller.go#L1", "In another file")
 }
+
+func TestTheVerifierJudgesSuggestions(t *testing.T) {
+	w := newWorld(t, nil, files{"a.go": "for {\n\tbug()\n}\nother()\n"})
+	w.model = says(
+		claim{"path": "a.go", "start_line": 1, "line": 3, "quote": "for {\n\tbug()\n}", "suggestion": "better()"},
+		claim{"path": "a.go", "line": 4, "quote": "other()", "suggestion": "worse()"},
+	)
+	s := w.publish().completes()
+	has(t, s.requests[1].Prompt(), "a.go, lines 1 to 3", "Suggested replacement:\nbetter()")
+	threads := w.pr.Threads()
+	has(t, threads[0].Comments[0].Body, "```suggestion\nbetter()\n```")
+	lacks(t, threads[1].Comments[0].Body, "worse()")
+}

@@ -321,13 +321,16 @@ func says(claims ...claim) model {
 
 // spotter is a model that flags each added line that calls bug(), or risk() at
 // P2, in words that depend on the whole prompt. It refutes the claims about
-// lines that say "harmless".
+// lines that say "harmless", and faults a suggestion that calls worse().
 func spotter(r fakemodel.Request) fakemodel.Reply {
 	if verifies(r) {
 		verdicts := []claim{}
 		for _, m := range regexp.MustCompile(`(?s) label="claim (\d+)">(.*?)</untrusted-`).FindAllStringSubmatch(r.Prompt(), -1) {
 			n, _ := strconv.Atoi(m[1])
-			verdicts = append(verdicts, claim{"claim": n, "refuted": strings.Contains(m[2], "harmless"), "reason": "The caller checks."})
+			verdicts = append(verdicts, claim{
+				"claim": n, "reason": "The caller checks.",
+				"refuted": strings.Contains(m[2], "harmless"), "drop_suggestion": strings.Contains(m[2], "worse()"),
+			})
 		}
 		return fakemodel.Call("generate_object", map[string]any{"verdicts": verdicts})
 	}

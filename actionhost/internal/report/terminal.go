@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -15,7 +16,7 @@ import (
 func (r Report) Text() string {
 	var b strings.Builder
 	for _, f := range r.Open() {
-		where := location(f.Path, f.Line)
+		where := location(f.Path, cmp.Or(f.StartLine, f.Line))
 		if f.Side == review.Left {
 			where += " (removed)"
 		}

@@ -147,22 +147,30 @@ func tidy(s string, maxBytes int, r *redact.Redactor) string {
 }
 
 // ReadVerdicts marks the findings that the structured output of a verifying
-// run refutes. One that it does not mention stands.
+// run refutes, and drops the suggestions that it faults. A finding that it does
+// not mention stands.
 func (b *Brief) ReadVerdicts(object []byte, findings []Finding) error {
 	var raw struct {
 		Verdicts []struct {
-			Claim   int    `json:"claim"`
-			Reason  string `json:"reason"`
-			Refuted bool   `json:"refuted"`
+			Claim          int    `json:"claim"`
+			Reason         string `json:"reason"`
+			Refuted        bool   `json:"refuted"`
+			DropSuggestion bool   `json:"drop_suggestion"`
 		} `json:"verdicts"`
 	}
 	if err := json.Unmarshal(object, &raw); err != nil {
 		return fmt.Errorf("the model's answer holds no verdicts: %w", err)
 	}
 	for _, v := range raw.Verdicts {
-		if v.Refuted && 1 <= v.Claim && v.Claim <= len(findings) {
-			f := &findings[v.Claim-1]
+		if v.Claim < 1 || v.Claim > len(findings) {
+			continue
+		}
+		f := &findings[v.Claim-1]
+		if v.Refuted {
 			f.Refuted, f.Refutation = true, tidy(v.Reason, maxBodyBytes, b.Redactor)
+		}
+		if v.DropSuggestion {
+			f.Suggestion, f.Replaces = "", false
 		}
 	}
 	return nil

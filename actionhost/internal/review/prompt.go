@@ -93,11 +93,22 @@ func (b *Brief) Verify(bundle Bundle, findings []Finding) string {
 	}))
 	var claims []string
 	for i, f := range findings {
-		claim := fmt.Sprintf("%s, line %d%s\n%s: %s\n\n%s", b.shown(f.Path), f.Line, removedNote(f.Side), f.Priority, f.Title, f.Body)
-		claims = append(claims, text.Quote(fmt.Sprintf("claim %d", i+1), claim))
+		claims = append(claims, text.Quote(fmt.Sprintf("claim %d", i+1), b.claim(f)))
 	}
 	p.section("The claims", claims...)
 	return p.String()
+}
+
+func (b *Brief) claim(f Finding) string {
+	lines := fmt.Sprintf("line %d", f.Line)
+	if f.StartLine != 0 {
+		lines = fmt.Sprintf("lines %d to %d", f.StartLine, f.Line)
+	}
+	claim := fmt.Sprintf("%s, %s%s\n%s: %s\n\n%s", b.shown(f.Path), lines, removedNote(f.Side), f.Priority, f.Title, f.Body)
+	if f.Suggestion != "" {
+		claim += "\n\nSuggested replacement:\n" + f.Suggestion
+	}
+	return claim
 }
 
 type prompt struct{ strings.Builder }
@@ -116,7 +127,7 @@ func (b *Brief) writeShared(p *prompt, instructions string) {
 	p.WriteString(instructions)
 	p.section("What counts as a finding", cmp.Or(b.Prompt, defaultCriteria), fmt.Sprintf(
 		"The priorities are P0, an outage or a breach; P1, a bug or a broken stated rule; P2, a risk; and P3, a nit. "+
-			"The lowest that is reported here is %s. Leave out what is less grave, and never raise a priority to get a finding in.", b.Priority))
+			"The lowest that is reported here is %s. What is less grave is not a finding, whatever priority it is given.", b.Priority))
 
 	about := []string{text.QuoteRule}
 	if b.Title != "" || b.Description != "" {
