@@ -131,7 +131,7 @@ func printAnswer(step *task.Step, result protocol.Result, stdout io.Writer) {
 func conclude(step *task.Step, outcome task.Outcome) int {
 	in, log := step.Inputs, step.Log
 	if spent := step.Spent(); spent.Runs > 0 {
-		log.Infof("Used %s and %s.", plural(spent.Turns, "turn"), describeUsage(spent.Usage))
+		log.Infof("Used %s and %s.", text.Count(spent.Turns, "turn"), describeUsage(spent.Usage))
 	}
 	if dir := step.Outputs.Dir(); !step.Job.Actions && in.Standalone.OutputDir == "" && dir != "" {
 		log.Infof("The outputs are in %s", dir)
@@ -145,7 +145,7 @@ func conclude(step *task.Step, outcome task.Outcome) int {
 		return fail(causeAndFix(outcome.Reason), protocol.AsError(outcome.Reason).Code.ExitStatus())
 	case outcome.Review.Blocking > 0:
 		return fail(fmt.Sprintf("fail-on is reached: the review has %s of priority %s or graver.",
-			plural(outcome.Review.Blocking, "open finding"), in.Review.FailOn), exitFailOn)
+			text.Count(outcome.Review.Blocking, "open finding"), in.Review.FailOn), exitFailOn)
 	case outcome.Status == task.Partial && in.Task.Reviews() && in.Review.FailOn == "":
 		log.Warnf("The review is partial: %s", causeAndFix(outcome.Reason))
 	case outcome.Status == task.Partial: // a gate can't pass code that it did not read

@@ -9,6 +9,7 @@ import (
 
 	"a3s-action/actionhost/internal/task"
 	"a3s-action/internal/markdown"
+	"a3s-action/internal/text"
 	"a3s-action/runtime/protocol"
 )
 
@@ -69,16 +70,9 @@ func list(items []string, format func(string) string) string {
 func describeUsage(usage protocol.Usage) string {
 	cached := 100 * usage.CacheReadTokens / max(usage.PromptTokens, 1)
 	s := fmt.Sprintf("%s (%d in, %d%% of them from the cache; %d out)",
-		plural(usage.TotalTokens, "token"), usage.PromptTokens, cached, usage.CompletionTokens)
+		text.Count(usage.TotalTokens, "token"), usage.PromptTokens, cached, usage.CompletionTokens)
 	if usage.CostUSD != nil {
 		s += fmt.Sprintf(", for $%.4f", usage.Cost())
 	}
 	return s
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"a3s-action/internal/text"
 	"a3s-action/internal/version"
 	"a3s-action/runtime/internal/sandbox"
 	"a3s-action/runtime/protocol"
@@ -98,7 +99,7 @@ func describeDiagnosis(w io.Writer, d *protocol.Diagnosis) {
 func describeLimit(limit protocol.Limit) string {
 	window := "unknown: a run learns it from an overflow"
 	if limit.Context > 0 {
-		window = count(limit.Context, "token")
+		window = text.Count(limit.Context, "token")
 	}
 	if limit.Output > 0 {
 		window += fmt.Sprintf("; replies up to %d", limit.Output)

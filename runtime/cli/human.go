@@ -96,16 +96,9 @@ func (h *humanDisplay) status(st style, format string, args ...any) {
 
 func describeUsage(turns int, usage protocol.Usage) string {
 	description := fmt.Sprintf("%s, %d tokens in (%d cached), %d out",
-		count(turns, "turn"), usage.PromptTokens, usage.CacheReadTokens, usage.CompletionTokens)
+		text.Count(turns, "turn"), usage.PromptTokens, usage.CacheReadTokens, usage.CompletionTokens)
 	if usage.CostUSD != nil {
 		description += fmt.Sprintf(", $%.4f", usage.Cost())
 	}
 	return description
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

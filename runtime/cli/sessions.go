@@ -135,10 +135,10 @@ func describeMessage(w io.Writer, m model.Message) {
 func (a *app) pruneSessions(cmd *cobra.Command, store session.Store, before time.Time) error {
 	removed, err := store.Prune(before)
 	if err != nil {
-		return fmt.Errorf("removed %s, but not all: %w", count(len(removed), "session"), err)
+		return fmt.Errorf("removed %s, but not all: %w", text.Count(len(removed), "session"), err)
 	}
 	data := struct {
 		Removed []string `json:"removed"`
 	}{removed}
-	return succeed(a, cmd, &data, func(w io.Writer) { fmt.Fprintln(w, "Removed", count(len(removed), "session")+".") })
+	return succeed(a, cmd, &data, func(w io.Writer) { fmt.Fprintln(w, "Removed", text.Count(len(removed), "session")+".") })
 }

@@ -30,21 +30,21 @@ type Report struct {
 func (r Report) Headline() string {
 	var parts []string
 	if n := len(r.New); n > 0 {
-		parts = append(parts, count(n, "new finding"))
+		parts = append(parts, text.Count(n, "new finding"))
 	}
 	if n := len(r.Earlier); n > 0 {
-		parts = append(parts, count(n, "earlier finding")+" still open")
+		parts = append(parts, text.Count(n, "earlier finding")+" still open")
 	}
 	if r.Closed > 0 {
-		parts = append(parts, count(r.Closed, "finding")+" closed")
+		parts = append(parts, text.Count(r.Closed, "finding")+" closed")
 	}
 	read := len(r.Files.In(review.Reviewed)) + len(r.Files.In(review.Unchanged))
 	headline := strings.Join(parts, ", ") + "."
 	switch missed := r.Missed(); {
 	case missed > 0 && len(parts) == 0:
-		return fmt.Sprintf("Partial review: %s not reviewed. No findings in the rest.", count(missed, "file"))
+		return fmt.Sprintf("Partial review: %s not reviewed. No findings in the rest.", text.Count(missed, "file"))
 	case missed > 0:
-		return fmt.Sprintf("Partial review: %s not reviewed. %s", count(missed, "file"), headline)
+		return fmt.Sprintf("Partial review: %s not reviewed. %s", text.Count(missed, "file"), headline)
 	case read == 0 && len(parts) == 0:
 		return "Nothing to review."
 	case len(parts) == 0:
@@ -71,7 +71,7 @@ func (r Report) coverage() string {
 			parts = append(parts, fmt.Sprintf("%d %s", group.n, group.what))
 		}
 	}
-	s := count(len(r.Files)+r.Unlisted, "changed file")
+	s := text.Count(len(r.Files)+r.Unlisted, "changed file")
 	if r.Head != "" {
 		s += fmt.Sprintf(" at %.7s", r.Head)
 	}
@@ -83,7 +83,7 @@ func (r Report) coverage() string {
 
 // Gaps says for a log how many files were not reviewed, and why the first was not.
 func (r Report) Gaps() string {
-	s := count(r.Missed(), "changed file") + " not reviewed"
+	s := text.Count(r.Missed(), "changed file") + " not reviewed"
 	if files := r.Files.In(review.Unreviewed); len(files) > 0 {
 		s += fmt.Sprintf(", such as %s: %s", location(files[0], 0), r.Files[files[0]].Reason)
 	}
@@ -99,7 +99,7 @@ func (r Report) cost(m markup) string {
 	if r.Runs+r.Failures == 0 {
 		return "Cost: 0 tokens."
 	}
-	s := fmt.Sprintf("Cost: %s (%d from cache)", count(u.TotalTokens, "token"), u.CacheReadTokens)
+	s := fmt.Sprintf("Cost: %s (%d from cache)", text.Count(u.TotalTokens, "token"), u.CacheReadTokens)
 	if u.CostUSD != nil {
 		s += fmt.Sprintf(", $%.4f", u.Cost())
 	}
@@ -137,7 +137,7 @@ func (r Report) omissions(budget int, m markup) string {
 		}
 	}
 	if r.Unlisted > 0 {
-		lines = slices.Insert(lines, 0, fmt.Sprintf("- Not reviewed: %s that GitHub does not list\n", count(r.Unlisted, "file")))
+		lines = slices.Insert(lines, 0, fmt.Sprintf("- Not reviewed: %s that GitHub does not list\n", text.Count(r.Unlisted, "file")))
 	}
 	return bounded(lines, budget, "- and more in `findings-file` (%d lines)\n")
 }
@@ -161,13 +161,6 @@ func bounded(items []string, budget int, more string) string {
 		s += fmt.Sprintf(more, left)
 	}
 	return s
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // location writes where a finding is, as editors and terminals take it.
