@@ -3,6 +3,7 @@ package schema
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -61,6 +62,9 @@ func (s *Schema) Validate(value []byte) error {
 
 func parse(source []byte) (any, error) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+bytes.Count(source[:max(syntax.Offset-1, 0)], []byte("\n")), err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("not valid JSON: %w", err)
 	}

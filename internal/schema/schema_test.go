@@ -35,6 +35,7 @@ func TestCompileRefuses(t *testing.T) {
 		`{"$ref":"file://` + file + `"}`:   "never loaded",
 		`{"$ref":"s.json"}`:                "never loaded",
 		`{"type":"text"}`:                  "at '/type'",
+		"{\n\"a\": 1,\n}\n":                "not valid JSON: line 3",
 		`{`:                                "not valid JSON",
 
 		strings.Repeat(`{"not":`, 200) + "{}" + strings.Repeat("}", 200): "levels deep",
