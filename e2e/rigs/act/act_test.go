@@ -5,11 +5,8 @@ package act
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -35,39 +32,14 @@ func newWorkflow(t *testing.T, name string, checkout files, model *fakemodel.Ser
 			t.Error(err)
 		}
 	})
-	endpoint := slices.DeleteFunc(model.Env(), func(variable string) bool { return strings.Contains(variable, fakemodel.Key) })
 	return act.Workflow{
-		File:     filepath.Join(rig.Root(t), "e2e", "rigs", "act", "testdata", name),
-		Checkout: act.Source(t, checkout),
-		GitHub:   github,
-		Actor:    "maintainer",
-		Env:      append(endpoint, "SEEN="+seen),
-		Secrets:  []string{"MODEL_KEY=" + fakemodel.Key},
+		File:    filepath.Join(rig.Root(t), "e2e", "rigs", "act", "testdata", name),
+		Origin:  act.Source(t, checkout),
+		GitHub:  github,
+		Actor:   "maintainer",
+		Env:     append(act.Endpoint(model), "SEEN="+seen),
+		Secrets: []string{"MODEL_KEY=" + fakemodel.Key},
 	}, seen
-}
-
-func mustPass(t *testing.T, w act.Workflow) (log string) {
-	t.Helper()
-	result := act.Run(t, w)
-	if log = result.Stdout + result.Stderr; result.Exit != 0 {
-		t.Fatalf("act: exit %d\n%s", result.Exit, log)
-	}
-	return log
-}
-
-// spyOnGo returns a PATH whose go notes its environment in the given file.
-func spyOnGo(t *testing.T, notes string) string {
-	t.Helper()
-	program, err := exec.LookPath("go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	dir := t.TempDir()
-	script := fmt.Sprintf("#!/bin/bash\nenv >>'%s'\nexec '%s' \"$@\"\n", notes, program)
-	if err := os.WriteFile(filepath.Join(dir, "go"), []byte(script), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	return "PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH")
 }
 
 func TestPrompts(t *testing.T) {
@@ -81,8 +53,8 @@ func TestPrompts(t *testing.T) {
 	w, seen := newWorkflow(t, "prompt.yml", files{"sample/greeting.txt": "helo\n"}, model)
 	w.Event = "workflow_dispatch"
 	// What a job may have set up for builds of its own must not reach ours.
-	w.Runner = []string{spyOnGo(t, filepath.Join(seen, "build")), "GOOS=windows", "GOFLAGS=-mod=vendor"}
-	log := mustPass(t, w)
+	w.Runner = []string{"PATH=" + act.Spy(t, "go", filepath.Join(seen, "build")) + ":" + os.Getenv("PATH"), "GOOS=windows", "GOFLAGS=-mod=vendor"}
+	log := act.MustPass(t, w)
 
 	for name, want := range (files{
 		"ask":     "completed|" + answer,
@@ -102,6 +74,9 @@ func TestPrompts(t *testing.T) {
 	}
 	if !strings.Contains(log, "read sample/greeting.txt") || strings.Contains(log, w.GitHub.Token) {
 		t.Errorf("the log lacks the progress, or has the token:\n%s", log)
+	}
+	if !strings.Contains(log, "use the commit of a release's tag") {
+		t.Errorf("the log does not say how to get the fast way:\n%s", log)
 	}
 	build := rig.Read(t, seen, "build")
 	for _, secret := range []string{w.GitHub.Token, fakemodel.Key, "INPUT_", "ACTIONS_"} {
@@ -125,7 +100,7 @@ func TestAReviewAndASecondPush(t *testing.T) {
 
 	for _, want := range []string{"completed|1", "completed|0"} {
 		w.Event, w.Payload = "pull_request", pr.Event()
-		log := mustPass(t, w)
+		log := act.MustPass(t, w)
 		if got := rig.Read(t, seen, "review"); got != want {
 			t.Errorf("a later step saw %q, want %q\n%s", got, want, log)
 		}

@@ -2,9 +2,11 @@
 package act
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,17 +16,19 @@ import (
 
 // A Workflow is one run of a workflow file. Its jobs run on ubuntu-latest.
 type Workflow struct {
-	File     string
-	Checkout string // the folder that actions/checkout copies
-	GitHub   *fakegithub.Server
-	Actor    string
-	Event    string // its name
-	Payload  []byte // optional
+	File    string
+	Origin  string // the git repository that actions/checkout fetches from
+	GitHub  *fakegithub.Server
+	Actor   string
+	Event   string // its name
+	Payload []byte // optional
+
+	Artifacts string // a folder that receives one for each artifact; optional
 
 	Env     []string // NAME=value, for every step
 	Secrets []string // NAME=value, beside GITHUB_TOKEN
-	// Actions maps each owner/name@ref that the workflow uses to a folder. Act
-	// would fetch any other, even one whose step is skipped.
+	// Actions maps an action's owner/name to the folder that stands in for it,
+	// beside those in testdata/actions.
 	Actions map[string]string
 	// Runner is added to act's own environment, which its steps inherit. It may
 	// replace PATH.
@@ -41,7 +45,8 @@ func Run(t testing.TB, w Workflow) rig.Result {
 	args := []string{
 		w.Event, "--workflows", w.File, "--actor", w.Actor,
 		"--platform", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-",
-		"--no-cache-server", "--action-offline-mode",
+		"--no-cache-server", "--action-offline-mode", "--no-skip-checkout",
+		"--env", "ORIGIN=" + w.Origin, "--env", "ARTIFACTS=" + cmp.Or(w.Artifacts, t.TempDir()),
 		"--secret", "GITHUB_TOKEN=" + w.GitHub.Token,
 	}
 	if w.Payload != nil {
@@ -55,15 +60,42 @@ func Run(t testing.TB, w Workflow) rig.Result {
 	for _, secret := range w.Secrets {
 		args = append(args, "--secret", secret)
 	}
-	for name, dir := range w.Actions {
-		args = append(args, "--local-repository", name+"="+dir)
+	for uses, dir := range standIns(t, w) {
+		args = append(args, "--local-repository", uses+"="+dir)
 	}
-	env := rig.Env(t, append(append(goSettings(t), "ACT_DISABLE_VERSION_CHECK=1"), w.Runner...)...)
-	return rig.Run(t, rig.Cmd{Path: program, Args: args, Dir: w.Checkout, Env: env})
+	env := rig.Env(t, append(append(GoSettings(t), "ACT_DISABLE_VERSION_CHECK=1"), w.Runner...)...)
+	return rig.Run(t, rig.Cmd{Path: program, Args: args, Dir: w.Origin, Env: env})
 }
 
-// goSettings lets a step build from this machine's caches, and from nothing else.
-func goSettings(t testing.TB) []string {
+// MustPass runs w, which has to succeed, and returns its log.
+func MustPass(t testing.TB, w Workflow) string {
+	t.Helper()
+	result := Run(t, w)
+	if result.Exit != 0 {
+		t.Fatalf("act: exit %d\n%s%s", result.Exit, result.Stdout, result.Stderr)
+	}
+	return result.Stdout + result.Stderr
+}
+
+var remoteAction = regexp.MustCompile(`(?m)^[ -]*uses: (([\w-]+/[\w-]+)@\S+)`)
+
+// standIns returns a folder for each owner/name@ref that the workflow uses. Act
+// would fetch any other, even one whose step is skipped.
+func standIns(t testing.TB, w Workflow) map[string]string {
+	t.Helper()
+	folders := map[string]string{}
+	for _, match := range remoteAction.FindAllStringSubmatch(rig.Read(t, w.File), -1) {
+		uses, name := match[1], match[2]
+		folders[uses] = cmp.Or(w.Actions[name], filepath.Join(rig.Root(t), "internal/rig/act/testdata", name))
+		if _, err := os.Stat(folders[uses]); err != nil {
+			t.Fatalf("nothing stands in for %s: %v", uses, err)
+		}
+	}
+	return folders
+}
+
+// GoSettings lets a step build from this machine's caches, and from nothing else.
+func GoSettings(t testing.TB) []string {
 	t.Helper()
 	out, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	if err != nil {
@@ -71,21 +103,4 @@ func goSettings(t testing.TB) []string {
 	}
 	build, modules, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
 	return []string{"GOCACHE=" + build, "GOMODCACHE=" + modules, "GOPROXY=off"}
-}
-
-// Source returns a new repository with the files of this checkout, committed
-// or not, and with extra: a place where "uses: ./" is the action.
-func Source(t testing.TB, extra map[string]string) string {
-	t.Helper()
-	root, dir := rig.Root(t), rig.Tree(t, extra)
-	listed := rig.Git(t, root, "-c", "safe.directory=*", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	for name := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
-		if info, err := os.Stat(filepath.Join(root, name)); err == nil && info.Mode().IsRegular() {
-			rig.Write(t, dir, map[string]string{name: rig.Read(t, root, name)})
-		}
-	}
-	rig.Git(t, dir, "init", "-q", "-b", "main")
-	rig.Git(t, dir, "add", "-A")
-	rig.Git(t, dir, "commit", "-q", "-m", "Start")
-	return dir
 }
