@@ -1,0 +1,53 @@
+//go:build rigs
+
+package examples
+
+import (
+	"strings"
+	"testing"
+
+	"a3s-action/internal/fakegithub"
+	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/act"
+)
+
+func edit(name, from, to string) fakemodel.Reply {
+	return fakemodel.Call("edit", object{"file_path": name, "old_string": from, "new_string": to})
+}
+
+func TestFixThenTest(t *testing.T) {
+	w := newWorld(t, "fix-then-test.yml", ours, fakemodel.Script(
+		fakemodel.Say("Nothing is wrong."),
+		edit("README.md", "Statistcs", "Statistics"), fakemodel.Say("Mended."),
+		edit("README.md", "Statistcs", "Stats"), fakemodel.Say("Mended."),
+	), nil)
+	w.on("workflow_dispatch", "maintainer", nil, object{"inputs.request": "Mend the typo."}).passes()
+	w.expectTold("Mend the typo.")
+	w.expectPosts(files{}) // no patch, so no test
+
+	w.passes()
+	if env := rig.Read(t, w.seen, "test-env"); strings.Contains(env, fakemodel.Key) || strings.Contains(env, "OPENAI_API_KEY") {
+		t.Errorf("the tests ran with the key:\n%s", env)
+	}
+
+	if result := act.Run(t, w.Workflow); result.Exit == 0 || !strings.Contains(result.Stdout, "Failure - Main make test") {
+		t.Errorf("a wrong fix did not fail the tests:\n%s", result.Stdout)
+	}
+}
+
+func TestAddressComments(t *testing.T) {
+	w := newWorld(t, "address-comments.yml", ours, fakemodel.Script(
+		edit("mean.py", "len(xs)", "max(len(xs), 1)"), fakemodel.Say("An empty list now gives 0."),
+	), nil)
+	label := object{"action": "labeled", "label.name": "a3s-address", "pull_request.head.ref": "topic"}
+	w.on("pull_request", "maintainer", w.pr.Event(), label).doesNothing() // there is no thread yet
+
+	w.pr.AddReview(fakegithub.Review{Author: "maintainer", Comments: []fakegithub.InlineComment{{Path: "mean.py", Line: 2, Body: "Allow an empty list."}}})
+	w.passes()
+	w.expectTold("Allow an empty list.")
+	w.expectPosts(files{"comment-1": "An empty list now gives 0."})
+	w.expectIn(rig.Git(t, w.Origin, "show", "--format=%P %an", "topic"), w.pr.Head()+" github-actions[bot]", "+    return sum(xs) / max(len(xs), 1)")
+
+	w.on("pull_request", "maintainer", w.Payload, object{"pull_request.head.repo.full_name": "stranger/project"}).doesNothing()
+}

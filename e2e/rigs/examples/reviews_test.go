@@ -1,0 +1,80 @@
+//go:build rigs
+
+package examples
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"testing"
+
+	"a3s-action/internal/fakegithub"
+	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig/act"
+)
+
+var (
+	ours   = fakegithub.PullRequest{Author: "maintainer", Title: "Add a mean"}
+	aForks = fakegithub.PullRequest{Author: "stranger", Fork: true}
+)
+
+// skipsThoseWithoutSecrets checks a pull_request workflow against a fork and Dependabot.
+func (w *world) skipsThoseWithoutSecrets() {
+	w.Helper()
+	w.on("pull_request", "stranger", w.pr.Event(), object{"pull_request.head.repo.full_name": "stranger/project"}).doesNothing()
+	w.on("pull_request", "dependabot[bot]", w.pr.Event(), object{"pull_request.user.login": "dependabot[bot]"}).doesNothing()
+}
+
+func TestReview(t *testing.T) {
+	w := newWorld(t, "review.yml", ours, act.Reviewer, nil)
+	w.skipsThoseWithoutSecrets()
+	w.on("pull_request", "maintainer", w.pr.Event(), object{"pull_request.draft": true}).doesNothing()
+	w.on("pull_request", "maintainer", w.pr.Event(), object{"action": "ready_for_review"}).passes()
+	w.expectOneReview()
+}
+
+func TestReviewForks(t *testing.T) {
+	w := newWorld(t, "review-forks.yml", aForks, act.Reviewer, nil)
+	label := func(name string) object { return object{"action": "labeled", "label.name": name} }
+	w.GitHub.SetRole("triager", "triage")
+	w.on("pull_request_target", "maintainer", w.pr.Event(), label("bug")).doesNothing()
+	w.on("pull_request_target", "triager", w.pr.Event(), label("a3s-review")).doesNothing()
+	w.on("issue_comment", "stranger", w.pr.CommentEvent("stranger", "@a3s review"), nil).doesNothing()
+
+	w.on("pull_request_target", "maintainer", w.pr.Event(), label("a3s-review")).passes()
+	w.expectOneReview()
+
+	asked := len(w.model.Requests())
+	w.on("issue_comment", "maintainer", w.pr.CommentEvent("maintainer", "@a3s review, please"), nil).passes()
+	if w.expectOneReview(); len(w.model.Requests()) == asked {
+		t.Error("the comment started no review")
+	}
+}
+
+func TestReviewSharded(t *testing.T) {
+	change := files{}
+	for i := range 15 {
+		change[fmt.Sprintf("part%d/constant.py", i)] = fmt.Sprintf("N = %d\n", i)
+	}
+	w := newWorld(t, "review-sharded.yml", ours, act.Reviewer, change)
+	w.skipsThoseWithoutSecrets()
+	w.Artifacts = t.TempDir()
+	w.on("pull_request", "maintainer", w.pr.Event(), nil).passes()
+	w.expectOneReview()
+	w.expectIn(w.pr.Reviews()[0].Body, "16 reviewed")
+	if shards, _ := os.ReadDir(w.Artifacts); len(shards) != 4 {
+		t.Errorf("the shards left %v", shards)
+	}
+}
+
+func TestCodeReview(t *testing.T) {
+	w := newWorld(t, "code-review.yml", ours, fakemodel.Script(fakemodel.Say("An empty list divides by zero.")), nil)
+	w.skipsThoseWithoutSecrets()
+	log := w.on("pull_request", "maintainer", w.pr.Event(), nil).passes()
+	w.expectTold("Review this pull request for a maintainer", "Add a mean", "+def mean(xs):")
+	w.expectIn(log, "Summary - An empty list divides by zero.")
+	w.expectPosts(files{})
+	if n := w.GitHub.Count(http.MethodPost, "/repos/"); n > 0 {
+		t.Errorf("%d posts to GitHub", n)
+	}
+}
