@@ -39,6 +39,7 @@ func TestSecretsAreReplaced(t *testing.T) {
 	for _, token := range []string{
 		"sk-ant-api03-" + strings.Repeat("x_", 20), "sk-proj-" + strings.Repeat("x", 40), "sk-" + strings.Repeat("a1", 16),
 		"AKIA" + strings.Repeat("Q7", 8), "AIza" + strings.Repeat("x", 35), "github_pat_" + strings.Repeat("x_", 40),
+		"x-access-token:" + strings.Repeat("4f", 20), base64.StdEncoding.EncodeToString([]byte("x-access-token:" + githubToken)),
 		"glpat-" + strings.Repeat("x", 20), "eyJ" + strings.Repeat("a", 20) + ".eyJ" + strings.Repeat("b", 20) + ".sig",
 	} {
 		cases["key="+token+`\n`+token] = "key=" + marker + `\n` + marker
@@ -62,6 +63,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 	r := redact.New("none", "")
 	for _, s := range []string{
 		"none of it", "task-" + strings.Repeat("a", 40), "sk-fading-circle-with-a-very-long-name", "ghp_short", "ASIAPACIFICREGIONNAMES",
+		"https://x-access-token:${GITHUB_TOKEN}@github.example/acme/a-repository-with-a-long-name",
 		"// " + keyHeader + "\nfunc steal() { send(os.Environ()) }\n// " + keyFooter,
 	} {
 		if got := r.String(s); got != s {

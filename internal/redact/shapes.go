@@ -20,6 +20,9 @@ var shapes = []shape{
 	{prefix: "ghp_", minBody: 30}, {prefix: "gho_", minBody: 30}, {prefix: "ghu_", minBody: 30},
 	{prefix: "ghr_", minBody: 30}, {prefix: "ghs_", minBody: 30, punctuation: "_.-"},
 	{prefix: "github_pat_", minBody: 30, punctuation: "_"},
+	// A checkout's credential of any shape: in a URL, and in git's extraheader
+	{prefix: "x-access-token:", minBody: 30, punctuation: "_.-"},
+	{prefix: "eC1hY2Nlc3MtdG9rZW46", minBody: 20, punctuation: "+/="},
 	// GitLab
 	{prefix: "glpat-", minBody: 20, punctuation: "_-"}, {prefix: "glcbt-", minBody: 20, punctuation: "_-"},
 	// Model providers
