@@ -106,6 +106,9 @@ func (w *inlineWriter) wrap(n ast.Node, delimiter string) {
 
 func (w *inlineWriter) link(n *ast.Link) {
 	target := string(n.Destination)
+	if !w.inert && w.showsNothing(n) {
+		return
+	}
 	if w.inert && !staysInside(target, w.repoURL) {
 		w.children(n)
 		if target != "" && !strings.HasSuffix(w.pending.String(), target) {
@@ -123,6 +126,13 @@ func (w *inlineWriter) link(n *ast.Link) {
 	w.inLink = false
 }
 
+// showsNothing reports whether a link has no text to point at.
+func (w *inlineWriter) showsNothing(n *ast.Link) bool {
+	label := inlineWriter{source: w.source}
+	label.children(n)
+	return label.finish() == ""
+}
+
 func (w *inlineWriter) html(raw string) {
 	if w.inert {
 		w.pending.WriteString(hiddenHTML().ReplaceAllString(raw, ""))
@@ -135,6 +145,7 @@ var (
 	hiddenHTML = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?s)<!--(?:-?>|.*?(?:-->|$))|<!\[CDATA\[.*?(?:\]\]>|$)|<[?!][^>]*>?`)
 	})
+	entity            = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&#?\w+;`) })
 	tagWithAttributes = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(</?[a-zA-Z][\w-]*)[\s/](?:"[^"]*"?|'[^']*'?|[^'">])*>?`)
 	})
@@ -142,6 +153,17 @@ var (
 
 func withoutHiddenHTML(raw string) string {
 	return tagWithAttributes().ReplaceAllString(hiddenHTML().ReplaceAllString(raw, ""), "$1>")
+}
+
+// withoutInvisibleEntities drops what a browser would decode into nothing to
+// see, and a model into a message.
+func withoutInvisibleEntities(raw string) string {
+	return entity().ReplaceAllStringFunc(raw, func(spelled string) string {
+		if strings.Map(dropInvisible, html.UnescapeString(spelled)) == "" {
+			return ""
+		}
+		return spelled
+	})
 }
 
 func (w *inlineWriter) markup(s string) {
@@ -156,7 +178,9 @@ func (w *inlineWriter) code(s string) {
 	if w.inTable { // a bare bar ends the cell, even in code
 		s = strings.ReplaceAll(strings.ReplaceAll(s, `\|`, `\ |`), "|", `\|`)
 	}
-	if bytes.HasSuffix(w.out, []byte("`")) { // two spans must not share a run of backticks
+	// Two spans must not share a run of backticks, and GitHub draws one between
+	// dollar signs as TeX.
+	if bytes.HasSuffix(w.out, []byte("`")) || w.inert && bytes.HasSuffix(w.out, []byte("$")) {
 		w.out = append(w.out, ' ')
 	}
 	w.out = append(w.out, Code(s)...)
@@ -168,7 +192,7 @@ func (w *inlineWriter) flush() {
 	if w.inert {
 		w.inertText(plain)
 	} else {
-		w.out = append(w.out, plain...)
+		w.out = append(w.out, withoutInvisibleEntities(plain)...)
 	}
 }
 

@@ -35,12 +35,12 @@ func Filter(md, repoURL string) string {
 }
 
 // Visible returns md without what a person who reads it on GitHub can't see:
-// comments, attributes, link titles and definitions, descriptions of images,
-// and invisible characters.
+// comments, attributes, link titles and definitions, links with no text,
+// descriptions of images, and invisible characters.
 func Visible(md string) string {
 	md = strings.Map(dropInvisible, text.StripControl(unifyLineEnds(md)))
 	if tooKnotted(md) {
-		return withoutHiddenHTML(md)
+		return "[left out: too much markup to tell what a reader sees]"
 	}
 	return rewrite(md, style{})
 }

@@ -60,7 +60,8 @@ var hostile = map[string]string{
 	"```\nopen":                                     "```\nopen\n```",
 	"    ![a](b)":                                   "```\n![a](b)\n```",
 	"```\rx\r```\r![a](b)":                          "```\nx\n```\n\na",
-	"$\\href{x}{y}$":                                "$`\\href`{x}{y}$",
+	"$\\href{x}{y}$":                                "$ `\\href`{x}{y}$",
+	"$`\\href{x}{y}`$":                              "$ `\\href{x}{y}`$",
 	"&#35; no heading\n&#49;. no list":              "\\# no heading\n1\\. no list",
 	"\x1b]0;title\x07text\u202e":                    "\\]0;titletext",
 }
@@ -82,12 +83,20 @@ func TestVisible(t *testing.T) {
 		"<!\u200b-- joined -->shown":                         "shown",
 		"[//]: # (hidden)\n\n[a](b \"hidden\") ![hidden](c)": "[a](b) [image]",
 		"<details title='hid>den'><?hidden?>\nshown":         "<details>\nshown",
+		"a&#xE0041;&#8203;&zwnj;b &amp; `&zwnj;`":            "ab &amp; `&zwnj;`",
+		"a[](<hidden order>)[ <!-- --> ](hidden)b":           "ab",
 		"```go hidden\nx\n```":                               "```go\nx\n```",
 		"| a |\n| - |\n| b | hidden |":                       "| a |\n| --- |\n| b |",
 	} {
 		if got := markdown.Visible(md); got != want {
 			t.Errorf("Visible(%q)\n got %q\nwant %q", md, got, want)
 		}
+	}
+}
+
+func TestAKnotHidesNothingFromVisible(t *testing.T) {
+	if got := markdown.Visible("<!--" + strings.Repeat("*", 40_000) + "-->\n\n[//]: # (hidden)"); strings.Contains(got, "hidden") {
+		t.Errorf("got %.80q", got)
 	}
 }
 
