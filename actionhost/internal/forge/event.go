@@ -148,7 +148,9 @@ func (p payload) event(name, repository string) Event {
 }
 
 func (p payload) foreign(name, repository string) bool {
-	switch {
+	switch check := cmp.Or(p.CheckRun, p.CheckSuite); {
+	case check != nil: // it names no head repository, and lists no pull request for a fork's commit
+		return check.pullRequest(repository) == 0
 	case p.WorkflowRun != nil:
 		return !p.WorkflowRun.HeadRepository.is(repository)
 	case name == "workflow_run":

@@ -63,6 +63,7 @@ var eventTests = []struct {
 	{"workflow_run", `{"workflow_run":{"head_repository":null}}`, Event{Foreign: true}},
 	{"workflow_run", `{}`, Event{Foreign: true}},
 	{"check_suite", `{"check_suite":{"pull_requests":[{"number":7,` + intoOurs + `}]}}`, Event{Number: 7, PullRequest: 7}},
+	{"check_run", `{"check_run":{"head_sha":"h","pull_requests":[]}}`, Event{HeadSHA: "h", Foreign: true}},
 	{"workflow_dispatch", `{"inputs":{"pull_request":"7","comment":true}}`, Event{}},
 	{"repository_dispatch", `{"action":"x","client_payload":{"issue":[1]}}`, Event{Action: "x"}},
 	{"schedule", "\ufeff{\"schedule\":\"0 0 * * *\"}\r\n", Event{}},
