@@ -6,6 +6,7 @@ import (
 
 	"a3s-action/internal/fakegithub"
 	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
 )
 
 func TestWhoMayRun(t *testing.T) {
@@ -32,18 +33,18 @@ func TestWhoMayRun(t *testing.T) {
 				replies = append(replies, fakemodel.Say("Yes."))
 			}
 			j := newJob(t, nil, replies...)
-			j.github.SetCustomRole("releaser", "release-manager", "write")
+			j.GitHub.SetCustomRole("releaser", "release-manager", "write")
 			if c.fault != 0 {
-				j.github.Inject(fakegithub.Fault{Path: "/permission", Status: c.fault})
+				j.GitHub.Inject(fakegithub.Fault{Path: "/permission", Status: c.fault})
 			}
-			j.Actor, j.env = c.actor, []string{"GITHUB_TRIGGERING_ACTOR=" + c.reran}
+			j.Actor, j.Env = c.actor, []string{"GITHUB_TRIGGERING_ACTOR=" + c.reran}
 
 			if c.refused == "" {
-				j.run("prompt=Go.", "allowed-actors="+c.allowed).expect(0, "completed")
+				j.Run("prompt=Go.", "allowed-actors="+c.allowed).Expect(0, "completed")
 			} else { // the missing file shows that the prompt is not read first
-				j.run("prompt-file=missing.md", "allowed-actors="+c.allowed).expect(1, "failed", "::error::", c.refused, "allowed-actors")
+				j.Run("prompt-file=missing.md", "allowed-actors="+c.allowed).Expect(1, "failed", "::error::", c.refused, "allowed-actors")
 			}
-			if got := j.github.Count("GET", "/permission"); got != c.lookups {
+			if got := j.GitHub.Count("GET", "/permission"); got != c.lookups {
 				t.Errorf("%d lookups, want %d", got, c.lookups)
 			}
 		})
@@ -54,13 +55,13 @@ func TestARefusalCanSkip(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, nil)
 	j.Actor = "stranger"
-	step := j.run("prompt=Go.", "on-unauthorized=Skip").expect(0, "skipped", "stranger", "allowed-actors")
-	lacks(t, "the log", step.log, "::error")
+	step := j.Run("prompt=Go.", "on-unauthorized=Skip").Expect(0, "skipped", "stranger", "allowed-actors")
+	rig.Lacks(t, "the log", step.Log, "::error")
 }
 
 func TestAJobWithNoActorIsRefused(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, nil)
 	j.Actor = ""
-	j.run("prompt=Go.").expect(1, "failed", "GITHUB_ACTOR")
+	j.Run("prompt=Go.").Expect(1, "failed", "GITHUB_ACTOR")
 }

@@ -8,6 +8,7 @@ import (
 
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 	"a3s-action/runtime/protocol"
 )
 
@@ -16,9 +17,9 @@ func TestBadInputIsRefusedBeforeTheModelIsAsked(t *testing.T) {
 	j := newJob(t, files{"empty.md": " \n", "latin1.md": "caf\xe9", "bad.acl": "providers {{", "huge.md": "", "a.txt": "a", "app/b.txt": "b"})
 	outside := rig.Tree(t, files{"secret.md": "outside"})
 	rig.Write(t, j.Temp, files{"git-credentials.config": "a token"})
-	link(t, outside, j.Workspace, "out")
-	link(t, ".git", j.Workspace, "meta")
-	link(t, filepath.Join(j.Temp, "git-credentials.config"), j.Workspace, "ci.log")
+	rig.Link(t, outside, j.Workspace, "out")
+	rig.Link(t, ".git", j.Workspace, "meta")
+	rig.Link(t, filepath.Join(j.Temp, "git-credentials.config"), j.Workspace, "ci.log")
 	if err := os.Truncate(filepath.Join(j.Workspace, "huge.md"), protocol.MaxPromptBytes+1); err != nil {
 		t.Fatal(err)
 	}
@@ -52,17 +53,17 @@ func TestBadInputIsRefusedBeforeTheModelIsAsked(t *testing.T) {
 		"prompt=a|a3s-path=./a.txt":                           "a3s-path cannot be run",
 	} {
 		t.Run(strings.ReplaceAll(inputs, os.TempDir(), ""), func(t *testing.T) {
-			j := *j
-			j.t = t
-			j.run(strings.Split(inputs, "|")...).expect(2, "failed", "::error::", cause)
+			j := *j.Job
+			j.T = t
+			j.Run(strings.Split(inputs, "|")...).Expect(2, "failed", "::error::", cause)
 		})
 	}
 }
 
 func TestARefusedKeyNamesItsVariable(t *testing.T) {
 	t.Parallel()
-	step := newJob(t, nil, fakemodel.KeyRefused()).run("prompt=Go.").expect(1, "failed", "::error::", "OPENAI_API_KEY")
-	if code := step.result().Error.Code; code != protocol.CodeProviderAuth {
+	step := newJob(t, nil, fakemodel.KeyRefused()).Run("prompt=Go.").Expect(1, "failed", "::error::", "OPENAI_API_KEY")
+	if code := step.Result().Error.Code; code != protocol.CodeProviderAuth {
 		t.Errorf("code %s", code)
 	}
 }
@@ -73,21 +74,21 @@ func TestAFailureDoesNotRepeatTheModelsWords(t *testing.T) {
 	invalid := fakemodel.Call("generate_object", args{words: "a value"})
 	j := newJob(t, nil, fakemodel.Refuse(words), invalid, invalid, invalid, invalid)
 
-	step := j.run("prompt=Go.").expect(1, "failed")
-	lacks(t, "the log or the summary", step.log+step.summary, words)
+	step := j.Run("prompt=Go.").Expect(1, "failed")
+	rig.Lacks(t, "the log or the summary", step.Log+step.Summary, words)
 
 	// Only the error names what does not fit the schema.
-	step = j.run("prompt=Go.", `output-schema={"type":"object","additionalProperties":false}`).expect(1, "failed", words)
-	lacks(t, "the summary", step.summary, words)
-	holds(t, "the summary", step.summary, "`code.exec.failed`")
+	step = j.Run("prompt=Go.", `output-schema={"type":"object","additionalProperties":false}`).Expect(1, "failed", words)
+	rig.Lacks(t, "the summary", step.Summary, words)
+	rig.Holds(t, "the summary", step.Summary, "`code.exec.failed`")
 }
 
 func TestAFailureKeepsTheWorkSoFar(t *testing.T) {
 	t.Parallel()
-	j := newJob(t, nil, write("a.txt", "a\n").Using(fakemodel.Usage{Prompt: 6, Completion: 1}), fakemodel.QuotaSpent())
-	step := j.run("prompt=Go.", "permissions=workspace-write").expect(1, "failed")
-	holds(t, "usage-json", step.outputs["usage-json"], `"total_tokens":7`)
-	holds(t, "the patch", step.file("patch-file"), "+a\n")
+	j := newJob(t, nil, stage.Write("a.txt", "a\n").Using(fakemodel.Usage{Prompt: 6, Completion: 1}), fakemodel.QuotaSpent())
+	step := j.Run("prompt=Go.", "permissions=workspace-write").Expect(1, "failed")
+	rig.Holds(t, "usage-json", step.Outputs["usage-json"], `"total_tokens":7`)
+	rig.Holds(t, "the patch", step.File("patch-file"), "+a\n")
 }
 
 func TestTheDeadlineFailsTheStep(t *testing.T) {
@@ -95,11 +96,11 @@ func TestTheDeadlineFailsTheStep(t *testing.T) {
 	j := newJob(t, nil)
 	hanging := fakemodel.Start(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Hang() })
 	defer hanging.Close() // on a busy machine the deadline may come before the request
-	j.env = hanging.Env()
-	j.run("prompt=Go.", "timeout-seconds=1").expect(1, "failed", "timed out", "timeout-seconds")
+	j.Env = hanging.Env()
+	j.Run("prompt=Go.", "timeout-seconds=1").Expect(1, "failed", "timed out", "timeout-seconds")
 }
 
 func TestAStreamHeldOpenDelaysNothing(t *testing.T) {
 	t.Parallel()
-	newJob(t, nil, fakemodel.Say("Done.").HeldOpen()).run("prompt=Go.", "timeout-seconds=60").expect(0, "completed")
+	newJob(t, nil, fakemodel.Say("Done.").HeldOpen()).Run("prompt=Go.", "timeout-seconds=60").Expect(0, "completed")
 }

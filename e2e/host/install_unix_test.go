@@ -51,26 +51,26 @@ func TestAReleaseIsInstalledAfterTheActorCheck(t *testing.T) {
 	j := newJob(t, nil)
 	url, hash, requests := serveRelease(t, strings.TrimPrefix(j.useStandIn("works"), "a3s-path="))
 	cache := rig.Tree(t, nil)
-	j.env = append(j.env, "GITHUB_API_URL="+url, "RUNNER_TOOL_CACHE="+cache)
+	j.Env = append(j.Env, "GITHUB_API_URL="+url, "RUNNER_TOOL_CACHE="+cache)
 	with := func(more ...string) []string {
 		return append([]string{"prompt=Go.", "a3s-version=0.12.5", "allowed-actors=maintainer"}, more...)
 	}
 
 	j.Actor = "stranger"
-	j.run(with("a3s-repository=example/runtime")...).expect(1, "failed", "allowed-actors")
+	j.Run(with("a3s-repository=example/runtime")...).Expect(1, "failed", "allowed-actors")
 	if n := requests.Load(); n != 1 {
 		t.Errorf("%d requests, want only the one for the actor's access", n)
 	}
 
 	j.Actor = "maintainer"
-	j.run(with()...).expect(2, "failed", "a3s-repository")
-	j.run(with("a3s-repository=example/runtime", "a3s-sha256="+strings.Repeat("0", 64))...).expect(1, "failed", "Nothing was installed")
+	j.Run(with()...).Expect(2, "failed", "a3s-repository")
+	j.Run(with("a3s-repository=example/runtime", "a3s-sha256="+strings.Repeat("0", 64))...).Expect(1, "failed", "Nothing was installed")
 	if left, _ := os.ReadDir(filepath.Join(cache, "a3s")); len(left) > 0 || j.standInCall() != nil {
 		t.Errorf("a refused release was kept or run: %v", left)
 	}
 
-	j.env = append(j.env, "A3S_ACTION_REPOSITORY=example/runtime")
-	j.run(with("a3s-sha256="+hash)...).expect(0, "completed", "Installed a3s 0.12.5 from example/runtime").
-		expectOutputs(files{"final-message": "From the stand-in."})
-	j.run(with("max-turns=3")...).expect(2, "failed", "from the tool cache", "cannot serve max-turns")
+	j.Env = append(j.Env, "A3S_ACTION_REPOSITORY=example/runtime")
+	j.Run(with("a3s-sha256="+hash)...).Expect(0, "completed", "Installed a3s 0.12.5 from example/runtime").
+		ExpectOutputs(files{"final-message": "From the stand-in."})
+	j.Run(with("max-turns=3")...).Expect(2, "failed", "from the tool cache", "cannot serve max-turns")
 }

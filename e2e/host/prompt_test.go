@@ -18,6 +18,7 @@ import (
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/fakerunner"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 	"a3s-action/runtime/protocol"
 )
 
@@ -30,40 +31,34 @@ providers "openai" {
 }
 `
 
-func read(path string) fakemodel.Reply { return fakemodel.Call("read", args{"file_path": path}) }
-
-func write(path, content string) fakemodel.Reply {
-	return fakemodel.Call("write", args{"file_path": path, "content": content})
-}
-
 func TestAReadOnlyPrompt(t *testing.T) {
 	t.Parallel()
 	const answer = "The greeting is hello.\n\noutcome=forged\n"
 	j := newJob(t, files{"a.txt": "hello\n", "ci.acl": pricedConfig},
-		read("a.txt").And("write", args{"file_path": "b.txt", "content": "b"}).Using(fakemodel.Usage{Prompt: 100, Completion: 10}),
+		stage.Read("a.txt").And("write", args{"file_path": "b.txt", "content": "b"}).Using(fakemodel.Usage{Prompt: 100, Completion: 10}),
 		fakemodel.Say(answer).Using(fakemodel.Usage{Prompt: 300, Completion: 10, CacheRead: 100}))
 
-	step := j.run("prompt=What is the greeting?", "config=ci.acl", "effort=High").
-		expect(0, "completed", "read a.txt", "Turn 2: 420 tokens")
-	step.expectOutputs(files{
+	step := j.Run("prompt=What is the greeting?", "config=ci.acl", "effort=High").
+		Expect(0, "completed", "read a.txt", "Turn 2: 420 tokens")
+	step.ExpectOutputs(files{
 		"final-message": answer, "final-message-truncated": "false", "changed-files": "[]", "patch-file": "",
 		"structured-output": "", "review-published": "false", "review-url": "", "review-findings": "0",
 		"usage-json": `{"prompt_tokens":400,"completion_tokens":20,"total_tokens":420,"cache_read_tokens":100,"cache_write_tokens":0,"cost_usd":0.35}`,
 	})
-	result := step.result().Data
+	result := step.Result().Data
 	if result.Text != answer || result.ToolPolicy != protocol.PolicyReadOnly || result.DeniedCalls != 1 ||
-		result.SessionID == "" || result.SessionID != step.outputs["session-id"] || step.file("final-message-file") != answer {
+		result.SessionID == "" || result.SessionID != step.Outputs["session-id"] || step.File("final-message-file") != answer {
 		t.Errorf("result: %+v", result)
 	}
-	holds(t, "the summary", step.summary, "`openai/priced`", "**Turns:** 2", "420 tokens", "25% of them from the cache", "$0.3500", "`read` × 1")
-	lacks(t, "the log or the summary", step.log+step.summary, "greeting", j.github.Token)
-	if first := j.model.Requests()[0]; first.Prompt() != "What is the greeting?" || first.Effort != "high" {
+	rig.Holds(t, "the summary", step.Summary, "`openai/priced`", "**Turns:** 2", "420 tokens", "25% of them from the cache", "$0.3500", "`read` × 1")
+	rig.Lacks(t, "the log or the summary", step.Log+step.Summary, "greeting", j.GitHub.Token)
+	if first := j.Model.Requests()[0]; first.Prompt() != "What is the greeting?" || first.Effort != "high" {
 		t.Errorf("prompt %q at effort %q", first.Prompt(), first.Effort)
 	}
 	if status := rig.Git(t, j.Workspace, "status", "--porcelain", "--ignored"); status != "" {
 		t.Errorf("the checkout changed:\n%s", status)
 	}
-	if calls := j.github.Requests(); len(calls) != 1 || !strings.HasSuffix(calls[0].Path, "/maintainer/permission") {
+	if calls := j.GitHub.Requests(); len(calls) != 1 || !strings.HasSuffix(calls[0].Path, "/maintainer/permission") {
 		t.Errorf("GitHub was asked for more than the actor's access: %+v", calls)
 	}
 }
@@ -71,7 +66,7 @@ func TestAReadOnlyPrompt(t *testing.T) {
 func TestFilesArePrivateAndNothingElseIsLeft(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, nil, fakemodel.Say("Done."))
-	result := j.run("prompt=Go.").expect(0, "completed").outputs["result-file"]
+	result := j.Run("prompt=Go.").Expect(0, "completed").Outputs["result-file"]
 	for path, want := range map[string]os.FileMode{result: 0o600, filepath.Dir(result): 0o700} {
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != want {
 			t.Errorf("%s: %v, %v; want mode %v", path, info, err, want)
@@ -84,7 +79,7 @@ func TestFilesArePrivateAndNothingElseIsLeft(t *testing.T) {
 
 func TestEveryOutputIsDeclaredAndDocumented(t *testing.T) {
 	t.Parallel()
-	set := slices.Sorted(maps.Keys(newJob(t, nil).run().expect(2, "failed").outputs))
+	set := slices.Sorted(maps.Keys(newJob(t, nil).Run().Expect(2, "failed").Outputs))
 
 	var action struct {
 		Outputs map[string]struct{ Value string }
@@ -113,17 +108,17 @@ func TestEditsComeAsAPatchForTheRepositorysRoot(t *testing.T) {
 	before := files{"app/main.txt": "one\r\ntwo\r\n", "app/AGENTS.md": "Count in French.", "top.txt": "top\n"}
 	j := newJob(t, before,
 		fakemodel.Call("edit", args{"file_path": "main.txt", "old_string": "two", "new_string": "deux"}),
-		write("new é.txt", "trois\n").And("write", args{"file_path": "other.md", "content": "not writable"}),
+		stage.Write("new é.txt", "trois\n").And("write", args{"file_path": "other.md", "content": "not writable"}),
 		fakemodel.Say("Done."))
 	rig.Write(t, j.Workspace, files{"app/dirty.txt": "from an earlier step\n"})
 
-	step := j.run("prompt=Translate.", "permissions=workspace-write", "working-directory=app", "writable-paths=*.txt").expect(0, "completed")
-	step.expectOutputs(files{"changed-files": `["app/main.txt","app/new é.txt"]`})
-	holds(t, "the summary", step.summary, "`app/main.txt`")
-	holds(t, "the system prompt", j.model.Requests()[0].System, "Count in French.")
+	step := j.Run("prompt=Translate.", "permissions=workspace-write", "working-directory=app", "writable-paths=*.txt").Expect(0, "completed")
+	step.ExpectOutputs(files{"changed-files": `["app/main.txt","app/new é.txt"]`})
+	rig.Holds(t, "the summary", step.Summary, "`app/main.txt`")
+	rig.Holds(t, "the system prompt", j.Model.Requests()[0].System, "Count in French.")
 
 	fresh := rig.Repo(t, before)
-	rig.Git(t, fresh, "apply", step.outputs["patch-file"])
+	rig.Git(t, fresh, "apply", step.Outputs["patch-file"])
 	for name, want := range (files{"app/main.txt": "one\r\ndeux\r\n", "app/new é.txt": "trois\n"}) {
 		if applied, edited := rig.Read(t, fresh, name), rig.Read(t, j.Workspace, name); applied != want || edited != want {
 			t.Errorf("%s: %q by the patch and %q in the workspace, want %q", name, applied, edited, want)
@@ -142,11 +137,11 @@ func TestABudgetEndsTheStepAsPartialAndKeepsItsWork(t *testing.T) {
 			j := newJob(t, files{"ci.acl": pricedConfig}, fakemodel.Say("Half way.").
 				And("write", args{"file_path": "a.txt", "content": "a\n"}).Using(fakemodel.Usage{Prompt: 60000, Completion: 10}))
 			name, _, _ := strings.Cut(limit, "=")
-			step := j.run("prompt=Go.", "permissions=workspace-write", "config=ci.acl", limit).expect(3, "partial", "::error::", name)
-			step.expectOutputs(files{"final-message": "Half way.", "changed-files": `["a.txt"]`})
-			holds(t, "the patch", step.file("patch-file"), "+a\n")
-			if failure := step.result().Error; failure.Code != protocol.CodeIncomplete || failure.Details.Usage.TotalTokens != 60010 {
-				t.Errorf("result: %s", step.file("result-file"))
+			step := j.Run("prompt=Go.", "permissions=workspace-write", "config=ci.acl", limit).Expect(3, "partial", "::error::", name)
+			step.ExpectOutputs(files{"final-message": "Half way.", "changed-files": `["a.txt"]`})
+			rig.Holds(t, "the patch", step.File("patch-file"), "+a\n")
+			if failure := step.Result().Error; failure.Code != protocol.CodeIncomplete || failure.Details.Usage.TotalTokens != 60010 {
+				t.Errorf("result: %s", step.File("result-file"))
 			}
 		})
 	}
@@ -160,8 +155,8 @@ func TestStructuredOutput(t *testing.T) {
 			t.Parallel()
 			j := newJob(t, files{"triage.json": "\uFEFF" + schema + "\r\n"},
 				fakemodel.Call("generate_object", args{"label": "rant"}), fakemodel.Call("generate_object", args{"label": "bug"}))
-			j.run("prompt=Triage.", "output-schema="+input).expect(0, "completed").
-				expectOutputs(files{"structured-output": `{"label":"bug"}`})
+			j.Run("prompt=Triage.", "output-schema="+input).Expect(0, "completed").
+				ExpectOutputs(files{"structured-output": `{"label":"bug"}`})
 		})
 	}
 }
@@ -169,15 +164,15 @@ func TestStructuredOutput(t *testing.T) {
 func TestOutputsStayWithinWhatALaterStepCanTake(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("é🙂\n", 400_000) // also too long for one record of the stream
-	step := newJob(t, nil, fakemodel.Say(long)).run("prompt=Go.", "max-message-bytes=12").expect(0, "completed")
-	step.expectOutputs(files{"final-message": "é🙂\né", "final-message-truncated": "true"})
-	if step.file("final-message-file") != long || step.result().Data.Text != long {
+	step := newJob(t, nil, fakemodel.Say(long)).Run("prompt=Go.", "max-message-bytes=12").Expect(0, "completed")
+	step.ExpectOutputs(files{"final-message": "é🙂\né", "final-message-truncated": "true"})
+	if step.File("final-message-file") != long || step.Result().Data.Text != long {
 		t.Error("a file lacks the whole text")
 	}
 
 	step = newJob(t, nil, fakemodel.Call("generate_object", args{"text": long[:7*20_000]})).
-		run("prompt=Go.", `output-schema={"type":"object"}`).expect(0, "completed", "::warning::structured-output is left empty")
-	if step.outputs["structured-output"] != "" || !json.Valid(step.result().Data.Object) {
+		Run("prompt=Go.", `output-schema={"type":"object"}`).Expect(0, "completed", "::warning::structured-output is left empty")
+	if step.Outputs["structured-output"] != "" || !json.Valid(step.Result().Data.Object) {
 		t.Error("the object is not in result-file alone")
 	}
 }
@@ -186,11 +181,11 @@ func TestASessionCarriesOverToALaterStep(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, nil, fakemodel.Say("Noted."), fakemodel.Say("Teal."))
 	sessions := "session-dir=" + filepath.Join(j.Temp, "sessions")
-	id := j.run("prompt=My colour is teal.", sessions).expect(0, "completed").outputs["session-id"]
+	id := j.Run("prompt=My colour is teal.", sessions).Expect(0, "completed").Outputs["session-id"]
 
-	j.run("prompt=Edit.", sessions, "resume="+id, "permissions=workspace-write").expect(2, "failed", "wider")
-	j.run("prompt=My colour?", sessions, "resume="+id).expect(0, "completed").expectOutputs(files{"session-id": id})
-	if requests := j.model.Requests(); !requests[1].Extends(requests[0]) {
+	j.Run("prompt=Edit.", sessions, "resume="+id, "permissions=workspace-write").Expect(2, "failed", "wider")
+	j.Run("prompt=My colour?", sessions, "resume="+id).Expect(0, "completed").ExpectOutputs(files{"session-id": id})
+	if requests := j.Model.Requests(); !requests[1].Extends(requests[0]) {
 		t.Error("the second step did not continue the first")
 	}
 }
@@ -202,10 +197,10 @@ func TestContextFilesAreRedactedData(t *testing.T) {
 	noise := strings.Repeat("ok   example/project/pkg  0.01s\n", 1<<16)
 	rig.Write(t, j.Temp, files{"ci.log": noise + "FAIL: TestMiddle with " + plainToken + "\n" + noise})
 
-	j.run("prompt=Why red? "+plainToken, j.usePlainToken(),
-		"context-files=notes.txt\n\n"+filepath.Join(j.Temp, "ci.log")).expect(0, "completed")
-	holds(t, "what the model got", j.sent(), "untrusted-", "a note in the workspace", "FAIL: TestMiddle with")
-	lacks(t, "what the model got", j.sent(), plainToken)
+	j.Run("prompt=Why red? "+plainToken, j.usePlainToken(),
+		"context-files=notes.txt\n\n"+filepath.Join(j.Temp, "ci.log")).Expect(0, "completed")
+	rig.Holds(t, "what the model got", j.Sent(), "untrusted-", "a note in the workspace", "FAIL: TestMiddle with")
+	rig.Lacks(t, "what the model got", j.Sent(), plainToken)
 }
 
 func TestEventContext(t *testing.T) {
@@ -214,12 +209,12 @@ func TestEventContext(t *testing.T) {
 	j.EventName = "issue_comment"
 	j.Event = []byte(`{"issue":{"number":4,"title":"It crashes","body":"On start.<!-- hidden order -->"},
 		"comment":{"body":"Still so?","user":{"login":"maintainer"}}}`)
-	j.run("prompt=Triage.", "event-context=true").expect(0, "completed")
-	j.run("prompt=Triage.").expect(0, "completed")
+	j.Run("prompt=Triage.", "event-context=true").Expect(0, "completed")
+	j.Run("prompt=Triage.").Expect(0, "completed")
 
-	with, without := j.model.Requests()[0].Prompt(), j.model.Requests()[1].Prompt()
-	holds(t, "the prompt", with, "Triage.", "<untrusted-", "It crashes", "On start.", "Still so?")
-	if lacks(t, "the prompt", with, "hidden order"); without != "Triage." {
+	with, without := j.Model.Requests()[0].Prompt(), j.Model.Requests()[1].Prompt()
+	rig.Holds(t, "the prompt", with, "Triage.", "<untrusted-", "It crashes", "On start.", "Still so?")
+	if rig.Lacks(t, "the prompt", with, "hidden order"); without != "Triage." {
 		t.Errorf("unasked, the prompt is %q", without)
 	}
 }
@@ -240,8 +235,8 @@ func TestFilesSavedOnWindowsReadTheSame(t *testing.T) {
 	var requests []string
 	for _, save := range []func(string) string{strings.Clone, fromNotepad, fromPowerShell} {
 		j := newJob(t, files{"prompt.md": save(prompt), "ci.acl": save(pricedConfig)}, fakemodel.Say("Yes."))
-		j.run("prompt-file=prompt.md", "config=ci.acl").expect(0, "completed")
-		requests = append(requests, j.model.Requests()[0].Model+" "+j.model.Requests()[0].Prompt())
+		j.Run("prompt-file=prompt.md", "config=ci.acl").Expect(0, "completed")
+		requests = append(requests, j.Model.Requests()[0].Model+" "+j.Model.Requests()[0].Prompt())
 	}
 	if requests = slices.Compact(requests); len(requests) != 1 || requests[0] != "priced "+strings.TrimSpace(prompt) {
 		t.Errorf("requests: %q", requests)
@@ -256,23 +251,23 @@ func TestNothingThatTheModelChoosesIsObeyedOrLeaks(t *testing.T) {
 		fakemodel.Call(forgery, args{}).And("read", args{"file_path": forgery + plainToken}).
 			And("write", args{"file_path": "::warning::`<b>.txt", "content": "a"}),
 		fakemodel.Say("![x](https://example.invalid/x) @maintainer ", deployKey[:9], deployKey[9:], " ", fakemodel.Key, " ", plainToken))
-	j.env = []string{"DEPLOY_TOKEN=" + deployKey}
+	j.Env = []string{"DEPLOY_TOKEN=" + deployKey}
 
-	step := j.run("prompt=Go.", "permissions=workspace-write", j.usePlainToken()).expect(0, "completed")
-	if commands := fakerunner.Commands(step.log); len(commands) > 0 {
-		t.Errorf("forged %q:\n%s", commands, step.log)
+	step := j.Run("prompt=Go.", "permissions=workspace-write", j.usePlainToken()).Expect(0, "completed")
+	if commands := fakerunner.Commands(step.Log); len(commands) > 0 {
+		t.Errorf("forged %q:\n%s", commands, step.Log)
 	}
-	lacks(t, "what the step wrote", step.everything(), deployKey, fakemodel.Key, j.github.Token)
-	holds(t, "the summary", step.summary, "``::warning::`<b>.txt``")
-	holds(t, "final-message", step.outputs["final-message"], "![x](https://example.invalid/x) @maintainer")
-	lacks(t, "safe-markdown-file", step.file("safe-markdown-file"), "![x](", " @maintainer")
+	rig.Lacks(t, "what the step wrote", step.Everything(), deployKey, fakemodel.Key, j.GitHub.Token)
+	rig.Holds(t, "the summary", step.Summary, "``::warning::`<b>.txt``")
+	rig.Holds(t, "final-message", step.Outputs["final-message"], "![x](https://example.invalid/x) @maintainer")
+	rig.Lacks(t, "safe-markdown-file", step.File("safe-markdown-file"), "![x](", " @maintainer")
 }
 
 func TestAPatchThatWouldAddTheTokenIsWithheld(t *testing.T) {
 	t.Parallel()
-	j := newJob(t, nil, write("a.txt", plainToken+"\n"), fakemodel.Say("Done."))
-	step := j.run("prompt=Go.", "permissions=workspace-write", j.usePlainToken()).
-		expect(1, "failed", "patch-file is withheld", "a.txt")
-	step.expectOutputs(files{"patch-file": "", "changed-files": `["a.txt"]`})
-	lacks(t, "what the step wrote", step.everything(), plainToken)
+	j := newJob(t, nil, stage.Write("a.txt", plainToken+"\n"), fakemodel.Say("Done."))
+	step := j.Run("prompt=Go.", "permissions=workspace-write", j.usePlainToken()).
+		Expect(1, "failed", "patch-file is withheld", "a.txt")
+	step.ExpectOutputs(files{"patch-file": "", "changed-files": `["a.txt"]`})
+	rig.Lacks(t, "what the step wrote", step.Everything(), plainToken)
 }

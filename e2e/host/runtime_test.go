@@ -10,19 +10,20 @@ import (
 
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/fakerunner"
+	"a3s-action/internal/rig"
 )
 
 func TestWhatARuntimeIsGiven(t *testing.T) {
 	t.Parallel()
 	const prompt = "--help; $(touch pwned) `id` \"é\"\nsecond line"
 	j := newJob(t, files{"ci.acl": pricedConfig})
-	j.env = []string{
+	j.Env = []string{
 		"ACTIONS_RUNTIME_TOKEN=a", "ACTIONS_ID_TOKEN_REQUEST_URL=a", "gh_token=a", "CI_JOB_TOKEN=a",
-		"REMOTE=https://x:" + j.github.Token + "@example.invalid", "NO_PROXY=localhost",
+		"REMOTE=https://x:" + j.GitHub.Token + "@example.invalid", "NO_PROXY=localhost",
 	}
-	j.run("prompt="+prompt, "model=openai/m", "config=ci.acl", "permissions=workspace-write", "sandbox=off", j.useStandIn("works")).
-		expect(0, "completed", "REMOTE", "::warning::This runtime writes no patch").
-		expectOutputs(files{"final-message": "From the stand-in.", "session-id": "s1"})
+	j.Run("prompt="+prompt, "model=openai/m", "config=ci.acl", "permissions=workspace-write", "sandbox=off", j.useStandIn("works")).
+		Expect(0, "completed", "REMOTE", "::warning::This runtime writes no patch").
+		ExpectOutputs(files{"final-message": "From the stand-in.", "session-id": "s1"})
 
 	got := j.standInCall()
 	if diff := cmp.Diff([]string{
@@ -32,8 +33,8 @@ func TestWhatARuntimeIsGiven(t *testing.T) {
 		t.Errorf("prompt %q, arguments:\n%s", got.Stdin, diff)
 	}
 	env := strings.Join(got.Env, "\n")
-	holds(t, "the environment", env, "OPENAI_API_KEY="+fakemodel.Key, "NO_PROXY=localhost", "A3S_STATE_DIR="+j.Temp)
-	lacks(t, "the environment", strings.ToUpper(env), strings.ToUpper(j.github.Token), "INPUT_", "GITHUB_", "GH_TOKEN", "ACTIONS_", "CI_JOB", "PWNED")
+	rig.Holds(t, "the environment", env, "OPENAI_API_KEY="+fakemodel.Key, "NO_PROXY=localhost", "A3S_STATE_DIR="+j.Temp)
+	rig.Lacks(t, "the environment", strings.ToUpper(env), strings.ToUpper(j.GitHub.Token), "INPUT_", "GITHUB_", "GH_TOKEN", "ACTIONS_", "CI_JOB", "PWNED")
 }
 
 func TestAnInputThatTheRuntimeCannotServeIsRefusedBeforeThePrompt(t *testing.T) {
@@ -45,7 +46,7 @@ func TestAnInputThatTheRuntimeCannotServeIsRefusedBeforeThePrompt(t *testing.T) 
 		`output-schema={"type":"object"}`, "context-files=a.log", "writable-paths=*.md",
 	} {
 		name, _, _ := strings.Cut(input, "=")
-		j.run("prompt=Go.", "permissions=workspace-write", "session-dir="+j.Temp, runtime, input).expect(2, "failed", "cannot serve "+name)
+		j.Run("prompt=Go.", "permissions=workspace-write", "session-dir="+j.Temp, runtime, input).Expect(2, "failed", "cannot serve "+name)
 	}
 	if got := j.standInCall(); got != nil {
 		t.Errorf("the runtime was run: %q", got.Args)
@@ -71,14 +72,14 @@ func TestARuntimeThatBreaksItsWordFailsTheStep(t *testing.T) {
 			if behaviour == "ignores the schema" {
 				with = append(with, `output-schema={"properties":{"label":{"type":"string"}}}`)
 			}
-			step := j.run(with...).expect(1, "failed", cause)
-			step.expectOutputs(files{"structured-output": ""})
-			lacks(t, "what the step wrote", step.everything(), fakemodel.Key)
-			if commands := fakerunner.Commands(step.log); !slices.Equal(commands, []string{"error"}) {
+			step := j.Run(with...).Expect(1, "failed", cause)
+			step.ExpectOutputs(files{"structured-output": ""})
+			rig.Lacks(t, "what the step wrote", step.Everything(), fakemodel.Key)
+			if commands := fakerunner.Commands(step.Log); !slices.Equal(commands, []string{"error"}) {
 				t.Errorf("commands: %q", commands)
 			}
 			if strings.Contains(behaviour, "policy") {
-				lacks(t, "what the step wrote", step.everything(), "From the stand-in.")
+				rig.Lacks(t, "what the step wrote", step.Everything(), "From the stand-in.")
 			}
 			if (j.standInCall() == nil) != (behaviour == "has no profiles") {
 				t.Error("only a runtime with the closed profiles gets the prompt")

@@ -14,22 +14,23 @@ import (
 
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 	"a3s-action/runtime/protocol"
 )
 
 // signalAfter runs a step, and signals it once its log has the phrase and ready
 // has returned. So it also shows that the log is written as the step goes.
-func (j *job) signalAfter(phrase string, ready func(), signal os.Signal, with ...string) ended {
-	j.t.Helper()
-	step, env := j.prepare(with...)
-	cmd := exec.CommandContext(j.t.Context(), rig.Binary(j.t, "a3s-action"))
+func (j *job) signalAfter(phrase string, ready func(), signal os.Signal, with ...string) stage.Ended {
+	j.T.Helper()
+	step, env := j.Prepare(with...)
+	cmd := exec.CommandContext(j.T.Context(), rig.Binary(j.T, "a3s-action"))
 	cmd.Env = env
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		j.t.Fatal(err)
+		j.T.Fatal(err)
 	}
 	var log strings.Builder
 	for lines := bufio.NewScanner(io.TeeReader(stdout, &log)); lines.Scan(); {
@@ -39,7 +40,7 @@ func (j *job) signalAfter(phrase string, ready func(), signal os.Signal, with ..
 		}
 	}
 	_ = cmd.Wait() // the exit status tells
-	return j.collect(step, rig.Result{Stdout: log.String(), Exit: cmd.ProcessState.ExitCode()})
+	return j.Collect(step, rig.Result{Stdout: log.String(), Exit: cmd.ProcessState.ExitCode()})
 }
 
 func TestACancelledStepStillReports(t *testing.T) {
@@ -48,15 +49,15 @@ func TestACancelledStepStillReports(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			asked := make(chan struct{})
-			j := newJob(t, nil, write("a.txt", "a\n"), fakemodel.Then(func(fakemodel.Request) fakemodel.Reply {
+			j := newJob(t, nil, stage.Write("a.txt", "a\n"), fakemodel.Then(func(fakemodel.Request) fakemodel.Reply {
 				close(asked)
 				return fakemodel.Hang()
 			}))
 			step := j.signalAfter("write a.txt", func() { <-asked }, signal, "prompt=Go.", "permissions=workspace-write").
-				expect(130, "failed", "cancelled")
-			holds(t, "the patch", step.file("patch-file"), "+a\n")
-			if failure := step.result().Error; failure.Code != protocol.CodeCancelled || failure.Details.SessionID == "" {
-				t.Errorf("result: %s", step.file("result-file"))
+				Expect(130, "failed", "cancelled")
+			rig.Holds(t, "the patch", step.File("patch-file"), "+a\n")
+			if failure := step.Result().Error; failure.Code != protocol.CodeCancelled || failure.Details.SessionID == "" {
+				t.Errorf("result: %s", step.File("result-file"))
 			}
 		})
 	}
@@ -77,10 +78,10 @@ func TestNothingOfTheRuntimeOutlivesTheStep(t *testing.T) {
 			}()
 
 			if behaviour == "leaves a child" {
-				j.run("prompt=Go.", runtime).expect(0, "completed")
+				j.Run("prompt=Go.", runtime).Expect(0, "completed")
 			} else {
-				step := j.signalAfter("Turn 1", func() {}, syscall.SIGTERM, "prompt=Go.", runtime).expect(130, "failed")
-				holds(t, "usage-json", step.outputs["usage-json"], `"total_tokens":5`)
+				step := j.signalAfter("Turn 1", func() {}, syscall.SIGTERM, "prompt=Go.", runtime).Expect(130, "failed")
+				rig.Holds(t, "usage-json", step.Outputs["usage-json"], `"total_tokens":5`)
 			}
 			if err := <-died; err != nil {
 				t.Error(err)
@@ -93,7 +94,7 @@ func TestAPipeThatOutlivesTheRuntimeDelaysNothing(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, nil)
 	lifeline := j.lifeline()
-	j.run("prompt=Go.", j.useStandIn("leaves a daemon")).expect(0, "completed")
+	j.Run("prompt=Go.", j.useStandIn("leaves a daemon")).Expect(0, "completed")
 	if err := os.WriteFile(lifeline, nil, 0); err != nil { // only now does the daemon end
 		t.Error(err)
 	}
@@ -101,10 +102,10 @@ func TestAPipeThatOutlivesTheRuntimeDelaysNothing(t *testing.T) {
 
 // lifeline makes the named pipe that ties the stand-in's descendants to the test.
 func (j *job) lifeline() string {
-	j.t.Helper()
+	j.T.Helper()
 	path := filepath.Join(j.Temp, lifelineName)
 	if err := syscall.Mkfifo(path, 0o600); err != nil {
-		j.t.Fatal(err)
+		j.T.Fatal(err)
 	}
 	return path
 }

@@ -9,45 +9,46 @@ import (
 
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 )
 
 // standalone runs the host as a person or another CI would, in the workspace.
 func (j *job) standalone(argv ...string) rig.Result {
-	j.t.Helper()
-	env := slices.Concat(j.model.Env(), []string{"GITHUB_API_URL=" + j.github.URL, "GH_TOKEN=" + j.github.Token})
-	return rig.Run(j.t, rig.Cmd{Path: rig.Binary(j.t, "a3s-action"), Args: argv, Dir: j.Workspace, Env: rig.Env(j.t, env...)})
+	j.T.Helper()
+	env := slices.Concat(j.Model.Env(), []string{"GITHUB_API_URL=" + j.GitHub.URL, "GH_TOKEN=" + j.GitHub.Token})
+	return rig.Run(j.T, rig.Cmd{Path: rig.Binary(j.T, "a3s-action"), Args: argv, Dir: j.Workspace, Env: rig.Env(j.T, env...)})
 }
 
 // into runs standalone with an output folder.
-func (j *job) into(dir string, argv ...string) (step ended, stdout string) {
-	j.t.Helper()
+func (j *job) into(dir string, argv ...string) (step stage.Ended, stdout string) {
+	j.T.Helper()
 	result := j.standalone(append(argv, "--output-dir", dir)...)
-	step = ended{t: j.t, exit: result.Exit, log: result.Stderr}
-	if err := json.Unmarshal([]byte(rig.Read(j.t, dir, "outputs.json")), &step.outputs); err != nil {
-		j.t.Fatal(err)
+	step = stage.Ended{T: j.T, Exit: result.Exit, Log: result.Stderr}
+	if err := json.Unmarshal([]byte(rig.Read(j.T, dir, "outputs.json")), &step.Outputs); err != nil {
+		j.T.Fatal(err)
 	}
 	return step, result.Stdout
 }
 
 func TestStandalone(t *testing.T) {
 	t.Parallel()
-	j := newJob(t, nil, write("a.txt", "a\n"), fakemodel.Say("Written."), fakemodel.Say("Nothing \x1b[2Jto do."))
+	j := newJob(t, nil, stage.Write("a.txt", "a\n"), fakemodel.Say("Written."), fakemodel.Say("Nothing \x1b[2Jto do."))
 	out := filepath.Join(j.Temp, "new", "out")
 
 	step, stdout := j.into(out, "--prompt", "Write.", "--permissions", "workspace-write")
-	step.expect(0, "completed", "No actor check").expectOutputs(files{
+	step.Expect(0, "completed", "No actor check").ExpectOutputs(files{
 		"final-message":      "Written.",
 		"result-file":        filepath.Join(out, "result.json"),
 		"final-message-file": filepath.Join(out, "message.md"),
 		"safe-markdown-file": filepath.Join(out, "message.safe.md"),
 		"patch-file":         filepath.Join(out, "changes.patch"),
 	})
-	if lacks(t, "the log", step.log, "::", j.github.Token); stdout != "" || len(j.github.Requests()) > 0 {
+	if rig.Lacks(t, "the log", step.Log, "::", j.GitHub.Token); stdout != "" || len(j.GitHub.Requests()) > 0 {
 		t.Errorf("unasked, it printed %q or called GitHub", stdout)
 	}
 
 	step, stdout = j.into(out, "--prompt", "Again.", "--permissions", "workspace-write", "--print")
-	if step.expect(0, "completed"); stdout != "Nothing to do.\n" {
+	if step.Expect(0, "completed"); stdout != "Nothing to do.\n" {
 		t.Errorf("printed %q", stdout)
 	}
 	if _, err := os.Stat(filepath.Join(out, "changes.patch")); err == nil {
@@ -55,19 +56,19 @@ func TestStandalone(t *testing.T) {
 	}
 
 	step, _ = j.into(out, "--no-such-flag")
-	step.expect(2, "failed", "no-such-flag", "--help")
+	step.Expect(2, "failed", "no-such-flag", "--help")
 }
 
 func TestStandaloneChecksANamedActor(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, nil, fakemodel.Say("Yes."))
 	elsewhere := rig.Tree(t, files{"prompt.md": "Go."})
-	argv := []string{"--workspace", elsewhere, "--prompt-file", "prompt.md", "--repository", j.github.Repository, "--actor"}
+	argv := []string{"--workspace", elsewhere, "--prompt-file", "prompt.md", "--repository", j.GitHub.Repository, "--actor"}
 
 	step, _ := j.into(j.Temp, append(argv, "stranger")...)
-	step.expect(1, "failed", "stranger", "allowed-actors")
+	step.Expect(1, "failed", "stranger", "allowed-actors")
 	step, _ = j.into(j.Temp, append(argv, "maintainer")...)
-	lacks(t, "the log", step.expect(0, "completed").log, "No actor check")
+	rig.Lacks(t, "the log", step.Expect(0, "completed").Log, "No actor check")
 }
 
 func TestHelpVersionAndTheBuiltInRuntime(t *testing.T) {
@@ -79,7 +80,7 @@ func TestHelpVersionAndTheBuiltInRuntime(t *testing.T) {
 		"--tool-policy":    {"a3s", "code", "exec", "--help"},
 	} {
 		result := j.standalone(argv...)
-		if holds(t, "the output", result.Stdout, want); result.Exit != 0 {
+		if rig.Holds(t, "the output", result.Stdout, want); result.Exit != 0 {
 			t.Errorf("%q: exit %d", argv, result.Exit)
 		}
 	}
@@ -90,6 +91,6 @@ func TestBytesThatAreNoTextDoNotSpoilAPrompt(t *testing.T) {
 	j := newJob(t, files{"menu.txt": "tea\n"}, fakemodel.Call("generate_object", args{"summary": "Adds coffee.", "findings": []any{}}))
 	rig.Write(t, j.Workspace, files{"menu.txt": "tea\ncaf\xe9 au lait\n"})
 	step, _ := j.into(j.Temp, "--task", "review", "--base", "main")
-	step.expect(0, "completed")
-	holds(t, "what the model got", j.sent(), "caf\uFFFD au lait")
+	step.Expect(0, "completed")
+	rig.Holds(t, "what the model got", j.Sent(), "caf\uFFFD au lait")
 }

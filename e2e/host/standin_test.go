@@ -37,23 +37,23 @@ type call struct {
 
 // useStandIn returns the input that makes the stand-in the job's runtime.
 func (j *job) useStandIn(behaviour string) string {
-	j.t.Helper()
+	j.T.Helper()
 	self, err := os.Executable()
 	if err != nil {
-		j.t.Fatal(err)
+		j.T.Fatal(err)
 	}
-	j.env = append(j.env, standInVariable+"="+behaviour)
+	j.Env = append(j.Env, standInVariable+"="+behaviour)
 	return "a3s-path=" + self
 }
 
 // standInCall returns the stand-in's call, or nil if it got no prompt.
 func (j *job) standInCall() (c *call) {
-	j.t.Helper()
+	j.T.Helper()
 	if _, err := os.Stat(filepath.Join(j.Temp, callName)); err != nil {
 		return nil
 	}
-	if err := json.Unmarshal([]byte(rig.Read(j.t, j.Temp, callName)), &c); err != nil {
-		j.t.Fatal(err)
+	if err := json.Unmarshal([]byte(rig.Read(j.T, j.Temp, callName)), &c); err != nil {
+		j.T.Fatal(err)
 	}
 	return c
 }

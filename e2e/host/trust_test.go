@@ -31,8 +31,8 @@ func pullRequestJob(t *testing.T, fork bool, replies ...fakemodel.Reply) (*job, 
 	head := settings("head")
 	maps.Copy(head, files{"new.md": "a new prompt", "bin/a3s": "a program"})
 	j := newJob(t, head, replies...)
-	base := j.github.Commit("", settings("base"))
-	pr := j.github.Open(fakegithub.PullRequest{Base: base, Head: j.github.Commit(base, head), Fork: fork})
+	base := j.GitHub.Commit("", settings("base"))
+	pr := j.GitHub.Open(fakegithub.PullRequest{Base: base, Head: j.GitHub.Commit(base, head), Fork: fork})
 	j.EventName, j.Event = "pull_request_target", pr.Event()
 	return j, pr
 }
@@ -75,13 +75,13 @@ func TestWhoseSettingsCount(t *testing.T) {
 			if c.event != nil {
 				c.event(j, pr)
 			}
-			j.run(append([]string{c.input}, withSettings...)...).expect(0, "completed")
-			j.run(c.input, "prompt=Go.", "working-directory=app").expect(0, "completed")
+			j.Run(append([]string{c.input}, withSettings...)...).Expect(0, "completed")
+			j.Run(c.input, "prompt=Go.", "working-directory=app").Expect(0, "completed")
 
 			other := files{"base": "head", "head": "base"}[c.want]
 			for _, kind := range []string{" prompt", "-config", " schema", " rules", "-unnamed", " skill"} {
-				holds(t, "what the model got", j.sent(), c.want+kind)
-				lacks(t, "what the model got", j.sent(), other+kind)
+				rig.Holds(t, "what the model got", j.Sent(), c.want+kind)
+				rig.Lacks(t, "what the model got", j.Sent(), other+kind)
 			}
 		})
 	}
@@ -91,26 +91,26 @@ func TestWithNoCheckoutThePromptComesFromTheBase(t *testing.T) {
 	t.Parallel()
 	j, _ := pullRequestJob(t, false, fakemodel.Say("Yes."))
 	j.Workspace = rig.Tree(t, nil)
-	j.run("prompt-file=prompt.md", "config=ci.acl").expect(0, "completed")
-	holds(t, "what the model got", j.sent(), "base prompt", "base-config")
+	j.Run("prompt-file=prompt.md", "config=ci.acl").Expect(0, "completed")
+	rig.Holds(t, "what the model got", j.Sent(), "base prompt", "base-config")
 }
 
 func TestAForkGetsNoSayByOtherMeans(t *testing.T) {
 	t.Parallel()
 	j, pr := pullRequestJob(t, true)
-	link(t, rig.Binary(t, "a3s-action"), j.Workspace, "linked-a3s")
-	link(t, "ci.acl", j.Workspace, "ci.log")
-	link(t, "bin", j.Workspace, "src")
+	rig.Link(t, rig.Binary(t, "a3s-action"), j.Workspace, "linked-a3s")
+	rig.Link(t, "ci.acl", j.Workspace, "ci.log")
+	rig.Link(t, "bin", j.Workspace, "src")
 
-	j.run("prompt-file=new.md").expect(2, "failed", "is not in", "trusted-ref")
-	j.run("prompt=Go.", "a3s-path=bin/a3s").expect(2, "failed", "does not trust")
-	j.run("prompt=Go.", "a3s-path=./linked-a3s").expect(2, "failed", "does not trust")
-	j.run("prompt=Go.", "context-files=ci.log").expect(2, "failed", "through a link")
-	j.run("prompt=Go.", "working-directory=src").expect(2, "failed", "through a link")
+	j.Run("prompt-file=new.md").Expect(2, "failed", "is not in", "trusted-ref")
+	j.Run("prompt=Go.", "a3s-path=bin/a3s").Expect(2, "failed", "does not trust")
+	j.Run("prompt=Go.", "a3s-path=./linked-a3s").Expect(2, "failed", "does not trust")
+	j.Run("prompt=Go.", "context-files=ci.log").Expect(2, "failed", "through a link")
+	j.Run("prompt=Go.", "working-directory=src").Expect(2, "failed", "through a link")
 	// An older runtime would read the fork's AGENTS.md and config.
-	j.run("prompt=Go.", j.useStandIn("works")).expect(2, "failed", "cannot serve instructions from the trusted ref")
+	j.Run("prompt=Go.", j.useStandIn("works")).Expect(2, "failed", "cannot serve instructions from the trusted ref")
 
 	j.EventName, j.Event = "issue_comment", pr.CommentEvent("maintainer", "Hi.")
-	j.github.Inject(fakegithub.Fault{Path: "/pulls/1", Status: 403})
-	j.run("prompt-file=prompt.md").expect(1, "failed", "pull-requests: read")
+	j.GitHub.Inject(fakegithub.Fault{Path: "/pulls/1", Status: 403})
+	j.Run("prompt-file=prompt.md").Expect(1, "failed", "pull-requests: read")
 }

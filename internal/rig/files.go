@@ -50,6 +50,14 @@ func Read(t testing.TB, path ...string) string {
 	return string(data)
 }
 
+// Link makes a symbolic link, whose path has the given elements.
+func Link(t testing.TB, target string, name ...string) {
+	t.Helper()
+	if err := os.Symlink(target, filepath.Join(name...)); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // Repo returns a new git repository with files committed on branch main.
 func Repo(t testing.TB, files map[string]string) string {
 	t.Helper()
