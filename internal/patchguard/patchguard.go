@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -21,49 +22,75 @@ const MaxBytes = 256 << 20
 // Check returns an error that names the first file to which patch would add a
 // secret. An edit beside a secret that the file already held adds none.
 func Check(patch []byte, redactor *redact.Redactor) error {
-	files, preamble, err := gitdiff.Parse(bytes.NewReader(patch))
-	if err != nil || preamble != "" {
-		return fmt.Errorf("it cannot be checked for secrets: %w", cmp.Or(err, errors.New("it is not a diff")))
-	}
+	files, err := parse(patch)
 	for _, file := range files {
-		if addsSecret(file, redactor) {
+		added, err := side(file, file.BinaryFragment, gitdiff.OpAdd)
+		removed, _ := side(file, nil, gitdiff.OpDelete)
+		if err != nil || !within(removed, secretsIn(added, redactor)) || file.NewName != file.OldName && redactor.Finds(file.NewName) {
 			return fmt.Errorf("it would add a secret to %q", redactor.String(file.NewName))
 		}
 	}
-	return nil
+	return err
 }
 
-func addsSecret(file *gitdiff.File, redactor *redact.Redactor) bool {
-	if file.NewName != file.OldName && redactor.Finds(file.NewName) {
-		return true
+// CheckOld returns an error that names the first file whose old lines, as patch
+// repeats them, hold a secret that the repository does not. Deleting a build's
+// log would otherwise publish it. Committed returns a file's text, or "".
+func CheckOld(patch []byte, redactor *redact.Redactor, committed func(path string) string) error {
+	files, err := parse(patch)
+	for _, file := range files {
+		old, err := side(file, file.ReverseBinaryFragment, gitdiff.OpContext, gitdiff.OpDelete)
+		if secrets := secretsIn(old, redactor); err != nil || len(secrets) > 0 && !within(narrow(committed(file.OldName)), secrets) {
+			return fmt.Errorf("it would show a secret in %q that is not committed", redactor.String(file.OldName))
+		}
 	}
-	if file.BinaryFragment != nil {
-		data, err := text.ReadLimited(file.BinaryFragment.Data(), MaxBytes)
-		return err != nil || redactor.Finds(string(data))
+	return err
+}
+
+func parse(patch []byte) ([]*gitdiff.File, error) {
+	files, preamble, err := gitdiff.Parse(bytes.NewReader(patch))
+	if err != nil || preamble != "" {
+		return nil, fmt.Errorf("it cannot be checked for secrets: %w", cmp.Or(err, errors.New("it is not a diff")))
 	}
-	var added, removed strings.Builder
+	return files, nil
+}
+
+// side returns the content of binary, or without one the file's lines of the
+// given kinds.
+func side(file *gitdiff.File, binary *gitdiff.BinaryFragment, kinds ...gitdiff.LineOp) (string, error) {
+	if binary != nil {
+		data, err := text.ReadLimited(binary.Data(), MaxBytes)
+		return narrow(string(data)), err
+	}
+	var lines strings.Builder
 	for _, fragment := range file.TextFragments {
 		for _, line := range fragment.Lines {
-			switch line.Op {
-			case gitdiff.OpAdd:
-				added.WriteString(line.Line)
-			case gitdiff.OpDelete:
-				removed.WriteString(line.Line)
+			if slices.Contains(kinds, line.Op) {
+				lines.WriteString(line.Line)
 			}
 		}
 	}
-	redacted := strings.Split(redactor.String(added.String()), "\n") // line for line
-	for i, line := range strings.Split(added.String(), "\n") {
-		if line != redacted[i] && !strings.Contains(removed.String(), secretPart(line, redacted[i])) {
-			return true
-		}
-	}
-	return false
+	return narrow(lines.String()), nil
 }
 
-// secretPart returns line from the start of its first secret to the end of its last.
-func secretPart(line, redacted string) string {
-	before := strings.Index(redacted, redact.Marker)
-	after := len(redacted) - strings.LastIndex(redacted, redact.Marker) - len(redact.Marker)
-	return line[before : len(line)-after]
+// narrow makes the ASCII in UTF-16 text readable. A hunk has no byte-order mark
+// to decode it by.
+func narrow(s string) string { return strings.ReplaceAll(s, "\x00", "") }
+
+// secretsIn returns each line that has a secret, from the start of its first to
+// the end of its last.
+func secretsIn(content string, redactor *redact.Redactor) (secrets []string) {
+	redacted := strings.Split(redactor.String(content), "\n") // line for line
+	for i, line := range strings.Split(content, "\n") {
+		if shown := redacted[i]; shown != line {
+			before := strings.Index(shown, redact.Marker)
+			after := len(shown) - strings.LastIndex(shown, redact.Marker) - len(redact.Marker)
+			secrets = append(secrets, line[before:len(line)-after])
+		}
+	}
+	return secrets
+}
+
+func within(content string, secrets []string) bool {
+	return !slices.ContainsFunc(secrets, func(secret string) bool { return !strings.Contains(content, secret) })
 }

@@ -26,6 +26,7 @@ func TestCheck(t *testing.T) {
 		"a known shape":      {header + "@@ -1 +1 @@\n-a\n+a = " + shaped + "\n", `a secret to "a.txt"`},
 		"one for another":    {header + "@@ -1 +1 @@\n-a = " + shaped + "\n+a = " + known + "\n", `a secret to "a.txt"`},
 		"a second beside":    {header + "@@ -1 +1 @@\n-" + shaped + "\n+" + shaped + " " + known + "\n", `a secret to "a.txt"`},
+		"in UTF-16":          {header + "@@ -1 +1 @@\n-a\n+" + wide(known) + "\n", `a secret to "a.txt"`},
 		"in a name":          {"diff --git a/" + known + " b/" + known + "\nnew file mode 100644\n", redact.Marker},
 		"a cut patch":        {header + "@@ -1 +1,3 @@\n-a\n+b\n", "cannot be checked"},
 		"no patch":           {known + "\n", "cannot be checked"},
@@ -39,11 +40,28 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func wide(s string) string { return strings.Join(strings.Split(s, ""), "\x00") }
+
+func TestAnOldSecretIsShownOnlyIfItIsCommitted(t *testing.T) {
+	for name, hunk := range map[string]string{
+		"nearby":    "@@ -1,2 +1,2 @@\n " + known + "\n-a\n+b\n",
+		"removed":   "@@ -1 +1 @@\n-" + shaped + "\n+b\n",
+		"in UTF-16": "@@ -1 +1 @@\n-" + wide(known) + "\n+b\n",
+	} {
+		for committed, passes := range map[string]bool{"": false, "a\n": false, hunk: true} {
+			err := patchguard.CheckOld([]byte(header+hunk), redact.New(known), func(string) string { return committed })
+			if (err == nil) != passes {
+				t.Errorf("%s, with %q committed: %v", name, committed, err)
+			}
+		}
+	}
+}
+
 func FuzzAnAddedSecretIsFound(f *testing.F) {
 	f.Add("a = ", " # b", "old")
 	f.Add(redact.Marker, redact.Marker, redact.Marker)
 	f.Fuzz(func(t *testing.T, before, after, old string) {
-		if strings.Contains(before+after+old, "\n") || strings.Contains(old, known) {
+		if strings.Contains(before+after+old, "\n") || strings.Contains(strings.ReplaceAll(old, "\x00", ""), known) {
 			t.Skip()
 		}
 		patch := header + "@@ -1 +1 @@\n-" + old + "\n+" + before + known + after + "\n"

@@ -45,6 +45,20 @@ func (r *Repository) IsCheckout(ctx context.Context, sha string) bool {
 	return r.local(ctx) != nil && r.checkout.isAt(ctx, sha)
 }
 
+// Committed returns a file as the checked-out commit has it, or "" if it can't.
+func (r *Repository) Committed(ctx context.Context, name string) string {
+	defer r.lock()()
+	if r.local(ctx) == nil {
+		return ""
+	}
+	head, err := r.checkout.head(ctx)
+	if err != nil {
+		return ""
+	}
+	_, content, _ := r.at(head).read(ctx, name)
+	return string(content)
+}
+
 // local returns the checkout, or nil if there is none, or no git to read it.
 func (r *Repository) local(ctx context.Context) *checkout {
 	if r.checkout == nil && r.checkoutErr == nil {
@@ -90,8 +104,12 @@ func (r *Repository) openCheckout(ctx context.Context) (*checkout, error) {
 
 func (c *checkout) root() string { return c.users.dir }
 
+func (c *checkout) head(ctx context.Context) (string, error) {
+	return c.users.run(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+}
+
 func (c *checkout) isAt(ctx context.Context, sha string) bool {
-	head, err := c.users.run(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+	head, err := c.head(ctx)
 	return err == nil && head == sha
 }
 

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -28,13 +29,16 @@ func (a *Agent) patchFile() (string, error) {
 }
 
 // keepPatch makes the runtime's patch, if it wrote one, an output.
-func (s *Step) keepPatch(path string) error {
+func (s *Step) keepPatch(ctx context.Context, path string) error {
 	patch, err := readRegular(path, patchguard.MaxBytes)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(patch) == 0 {
 		return nil
 	}
 	if err == nil {
 		err = patchguard.Check(patch, s.Redactor)
+	}
+	if err == nil {
+		err = patchguard.CheckOld(patch, s.Redactor, func(name string) string { return s.Source.Committed(ctx, name) })
 	}
 	if err != nil {
 		return protocol.Errorf(protocol.CodeFailed, "patch-file is withheld: %v", err).

@@ -70,7 +70,7 @@ func (a *Agent) answer(ctx context.Context, run Run) (Outcome, error) {
 		outcome.Status, outcome.Reason, err = Partial, err, nil
 	}
 	if run.patchFile != "" && result.ToolPolicy != "" { // a result that was not refused
-		err = cmp.Or(err, a.step.keepPatch(run.patchFile))
+		err = cmp.Or(err, a.step.keepPatch(ctx, run.patchFile))
 	}
 	return outcome, err
 }
