@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"a3s-action/internal/pathrule"
 	"a3s-action/internal/redact"
 	"a3s-action/internal/text"
 )
@@ -98,13 +99,22 @@ func (b *Brief) ReadAnswer(object []byte, bundle Bundle, head ReadFunc) (Answer,
 			content, _ := head(claim.Path) // a removed file has none
 			f = locate(claim, b.Change.lines(claim.Path), splitLines(content))
 		} else {
-			f = locate(claim, b.Change.lines(claim.Path), nil)
+			f = locate(claim, b.readableLines(claim.Path), nil)
 			f.Via = shown
 		}
 		f.tidy(b.Redactor)
 		answer.Findings = append(answer.Findings, f)
 	}
 	return answer, nil
+}
+
+// readableLines returns a file's patch, unless it holds credentials: the line
+// on which a quote is found would tell a right guess from a wrong one.
+func (b *Brief) readableLines(file string) []line {
+	if pathrule.Unreadable(file) || pathrule.Unreadable(b.Change[file].PreviousPath) {
+		return nil
+	}
+	return b.Change.lines(file)
 }
 
 // resolve turns a path of the model's into one of the repository, within the

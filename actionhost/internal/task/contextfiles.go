@@ -47,12 +47,12 @@ func (s *Step) contextPath(input, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path, err := confine(input, name, s.Path(name), temp)
-	if err != nil {
+	path, err := resolve(s.Path(name))
+	if _, inside := below(temp, path); err != nil || !inside {
 		return "", invalid("%s %q is neither in the workspace nor in RUNNER_TEMP", input, name).
 			Suggest("Write the file under %s or %s.", s.Workspace, temp)
 	}
-	return path, nil
+	return confine(input, name, path, temp)
 }
 
 // redactedCopy copies a file without our secrets. The runtime redacts too, but

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"a3s-action/internal/pathrule"
 )
 
 // Path returns where a path that an input names is, without looking at it.
@@ -35,6 +37,10 @@ func confine(input, name, path, root string) (string, error) {
 	// A checkout's token may lie there, and a pull request can add a link to it.
 	if slices.ContainsFunc(strings.Split(relative, "/"), func(part string) bool { return strings.EqualFold(part, ".git") }) {
 		return "", invalid("%s %q leads into .git", input, name).Suggest("Name a path among the repository's own files.")
+	}
+	// The runtime can't refuse what we read for it. A config goes to no model.
+	if input != "config" && pathrule.Unreadable(relative) {
+		return "", invalid("%s %q leads to a credential file", input, name).Suggest("Name another: no model is given one.")
 	}
 	return resolved, nil
 }
