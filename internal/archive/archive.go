@@ -35,6 +35,7 @@ type entry struct {
 	name string
 	mode fs.FileMode
 	link string
+	size uint64 // as declared; both readers refuse a body that is longer
 	body io.Reader
 }
 
@@ -74,7 +75,7 @@ func (u *unpacker) addTar(archive *tar.Reader) error {
 		case tar.TypeLink:
 			mode |= fs.ModeIrregular
 		}
-		if err := u.add(entry{header.Name, mode, header.Linkname, archive}); err != nil {
+		if err := u.add(entry{header.Name, mode, header.Linkname, uint64(header.Size), archive}); err != nil {
 			return err
 		}
 	}
@@ -109,7 +110,7 @@ func (u *unpacker) addZip(member *zip.File) error {
 			return err
 		}
 	}
-	return u.add(entry{member.Name, member.Mode(), string(link), body})
+	return u.add(entry{member.Name, member.Mode(), string(link), member.UncompressedSize64, body})
 }
 
 type unpacker struct {
@@ -162,6 +163,10 @@ func (u *unpacker) add(e entry) error {
 }
 
 func (u *unpacker) write(e entry) error {
+	if e.size > uint64(u.MaxBytes-u.bytes) {
+		return u.tooManyBytes()
+	}
+	u.bytes += int64(e.size)
 	perm := fs.FileMode(0o644)
 	if e.mode&0o111 != 0 && !u.Tree {
 		perm = 0o755
@@ -170,10 +175,7 @@ func (u *unpacker) write(e entry) error {
 	if err != nil {
 		return err
 	}
-	n, err := io.Copy(file, io.LimitReader(e.body, u.MaxBytes-u.bytes+1))
-	if u.bytes += n; u.bytes > u.MaxBytes {
-		err = u.tooManyBytes()
-	}
+	_, err = io.Copy(file, e.body)
 	return errors.Join(err, file.Close())
 }
 

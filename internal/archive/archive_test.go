@@ -87,3 +87,32 @@ func TestZip(t *testing.T) {
 		t.Errorf("got %v, want ErrUnsafe", err)
 	}
 }
+
+func FuzzUnpack(f *testing.F) {
+	f.Add("top/l", "..", "top/l/x", "", "top/d/up", "../..", true)
+	f.Add("l", "d/up/..", "d/up", "..", "a", "", false)
+	f.Fuzz(func(t *testing.T, name1, link1, name2, link2, name3, link3 string, tree bool) {
+		entries := []rig.Entry{{Name: name1, Link: link1}, {Name: name2, Link: link2}, {Name: name3, Link: link3}}
+		for _, e := range entries {
+			if strings.Contains(e.Name+e.Link, "\x00") || strings.HasSuffix(e.Name, "/") {
+				t.Skip("tar can't hold it")
+			}
+		}
+		outer, options := rig.Tree(t, map[string]string{"inner/keep": ""}), limits
+		inner := filepath.Join(outer, "inner")
+		options.Tree = tree
+		err := archive.UnpackTarGz(bytes.NewReader(rig.TarGz(t, entries...)), inner, options)
+		if beside, _ := os.ReadDir(outer); len(beside) != 1 {
+			t.Fatalf("written outside: %v", beside)
+		}
+		if err != nil {
+			return
+		}
+		_ = filepath.WalkDir(inner, func(path string, _ os.DirEntry, _ error) error {
+			if target, err := filepath.EvalSymlinks(path); err == nil && !strings.HasPrefix(target, inner) {
+				t.Errorf("%s leads to %s", path, target)
+			}
+			return nil
+		})
+	})
+}
