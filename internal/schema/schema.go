@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ const (
 	location      = "a3s:///schema"
 	maxDepth      = 128
 	maxComplaints = 20
+
+	maxNumberBytes    = 1000
+	maxExponentDigits = 3
 )
 
 // A Schema is a compiled JSON Schema.
@@ -68,25 +72,31 @@ func parse(source []byte) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not valid JSON: %w", err)
 	}
-	if deeperThan(document, maxDepth) {
-		return nil, fmt.Errorf("nested more than %d levels deep", maxDepth)
-	}
-	return document, nil
+	return document, checkLimits(document, 0)
 }
 
-func deeperThan(value any, levels int) bool {
-	tooDeep := func(child any) bool { return levels == 0 || deeperThan(child, levels-1) }
+func checkLimits(value any, depth int) error {
+	if depth > maxDepth {
+		return fmt.Errorf("nested more than %d levels deep", maxDepth)
+	}
+	var children []any
 	switch value := value.(type) {
 	case []any:
-		return slices.ContainsFunc(value, tooDeep)
+		children = value
 	case map[string]any:
-		for _, child := range value {
-			if tooDeep(child) {
-				return true
-			}
+		children = slices.Collect(maps.Values(value))
+	case json.Number: // the validator works a number out exactly, and crashes where it can't
+		_, exponent, _ := strings.Cut(strings.ToLower(string(value)), "e")
+		if len(value) > maxNumberBytes || len(strings.TrimLeft(exponent, "+-0")) > maxExponentDigits {
+			return fmt.Errorf("out of range: a number may have %d characters, and an exponent of %d digits", maxNumberBytes, maxExponentDigits)
 		}
 	}
-	return false
+	for _, child := range children {
+		if err := checkLimits(child, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // complaints rewrites a validation error as a short list of its causes.

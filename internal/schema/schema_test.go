@@ -1,6 +1,7 @@
 package schema_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -36,6 +37,7 @@ func TestCompileRefuses(t *testing.T) {
 		`{"$ref":"s.json"}`:                "never loaded",
 		`{"type":"text"}`:                  "at '/type'",
 		"{\n\"a\": 1,\n}\n":                "not valid JSON: line 3",
+		`{"minimum":1e1000}`:               "out of range",
 		`{`:                                "not valid JSON",
 
 		strings.Repeat(`{"not":`, 200) + "{}" + strings.Repeat("}", 200): "levels deep",
@@ -45,4 +47,16 @@ func TestCompileRefuses(t *testing.T) {
 			t.Errorf("%.60s: got %v, want an error with %q", source, err, want)
 		}
 	}
+}
+
+func FuzzValidate(f *testing.F) {
+	f.Add(`{"$ref":"#"}`, `{}`)
+	f.Add(`{"items":{"pattern":"^a+$"},"uniqueItems":true}`, `["a","b",1.0,1]`)
+	f.Add(`{"minimum":1,"multipleOf":0.5}`, `1e99999999`)
+	f.Add(`{"minimum":1e99999999,"maxLength":1e99999999}`, `1`)
+	f.Fuzz(func(t *testing.T, source, value string) {
+		if s, err := schema.Compile([]byte(source)); err == nil && s.Validate([]byte(value)) == nil && !json.Valid([]byte(value)) {
+			t.Errorf("%q passed for JSON", value)
+		}
+	})
 }
