@@ -2,7 +2,9 @@ package provider
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"a3s-action/internal/redact"
@@ -57,8 +59,9 @@ func (c *Client) advice(rejection *wire.Fault) string {
 	return "Check that " + c.config.Name + " takes tools, and the effort and output limit that are set."
 }
 
-// quote makes a server's words fit for a log. Secrets go first, so that the cut
-// can't leave half of one.
+// quote makes a server's words fit for a log. The key and headers that it was
+// sent go first, so that the cut can't leave half of a secret.
 func (c *Client) quote(words string) string {
-	return text.OneLine(redact.New(c.config.Key).String(words), maxReasonBytes)
+	sent := append(slices.Collect(maps.Values(c.config.Headers)), c.config.Key)
+	return text.OneLine(redact.New(sent...).String(words), maxReasonBytes)
 }
