@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"unicode"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
@@ -73,4 +74,22 @@ func TestQuotedTextCannotCloseItsFence(t *testing.T) {
 	if strings.Count(quoted, lastLine(quoted)) != 1 {
 		t.Errorf("the closing tag stands twice in %q", quoted)
 	}
+}
+
+func FuzzText(f *testing.F) {
+	f.Add("a\x1b]0;title\x07\r\n\u202e\xff", uint8(4))
+	f.Add("\xff\xfea\x00\r\x00\n\x00", uint8(200))
+	f.Fuzz(func(t *testing.T, s string, size uint8) {
+		isObeyed := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+		if plain := text.StripControl(s); !utf8.ValidString(plain) || strings.ContainsFunc(plain, isObeyed) {
+			t.Errorf("StripControl gave %q", plain)
+		}
+		limit := int(size) + len("…")
+		if line := text.OneLine(s, limit); len(line) > limit || !utf8.ValidString(line) || strings.ContainsFunc(line, unicode.IsControl) {
+			t.Errorf("OneLine gave %q", line)
+		}
+		if decoded, err := text.Decode([]byte(s)); err == nil && (!utf8.ValidString(decoded) || strings.Contains(decoded, "\x00")) {
+			t.Errorf("Decode gave %q", decoded)
+		}
+	})
 }

@@ -37,3 +37,14 @@ func TestScrub(t *testing.T) {
 		t.Error("a nil environment would make the child inherit ours")
 	}
 }
+
+func FuzzScrub(f *testing.F) {
+	f.Add("REMOTE", "https://me:", "@host")
+	f.Add("input_github-token", "", "")
+	f.Fuzz(func(t *testing.T, name, before, after string) {
+		const token = "dummy-job-token"
+		if kept, _ := Scrub([]string{name + "=" + before + token + after, "HOME=/home"}, token); len(kept) > 0 && kept[0] != "HOME=/home" {
+			t.Errorf("kept %q", kept)
+		}
+	})
+}

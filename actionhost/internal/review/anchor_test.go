@@ -137,3 +137,19 @@ func FuzzLocate(f *testing.F) {
 		_, _ = undo(patch, splitLines([]byte(quote)))
 	})
 }
+
+func FuzzReadAnswer(f *testing.F) {
+	f.Add(`{"summary":"s","findings":[{"priority":"P1","path":"b/a.go","line":2,"quote":"use(input)","title":"t","suggestion":"x"}]}`)
+	f.Add(`{"findings":[{"priority":"P0","path":"..\\../x","line":-1,"start_line":9,"side":"LEFT"}],"verdicts":[{"claim":1,"refuted":true}]}`)
+	file := forge.File{Path: "app/a.go", Patch: samplePatch}
+	b := Brief{Scope: Scope{Dir: "app"}, Priority: P1, Change: Change{file.Path: file}, Redactor: redact.New()}
+	f.Fuzz(func(t *testing.T, object string) {
+		answer, _ := b.ReadAnswer([]byte(object), Bundles([]forge.File{file}, 0)[0], func(string) ([]byte, error) { return nil, nil })
+		_ = b.ReadVerdicts([]byte(object), answer.Findings)
+		for _, found := range answer.Findings {
+			if !found.valid() || !strings.HasPrefix(found.Path, "app/") || strings.Contains(found.Suggestion, redact.Marker) {
+				t.Errorf("got %+v", found)
+			}
+		}
+	})
+}

@@ -203,3 +203,16 @@ func FuzzJudge(f *testing.F) {
 		}
 	})
 }
+
+func FuzzRulesAndVerdicts(f *testing.F) {
+	f.Add(`git 'push' -f`, "```json\n{\"verdict\":\"Allow\",\"reason\":\"a\\nb\"}```")
+	f.Add("/^go (test|vet) /", `Sure: {"verdict":"allow"}`)
+	f.Fuzz(func(t *testing.T, source, answer string) {
+		if r, err := parseRule(source); err == nil && r.pattern == nil && len(r.words) == 0 {
+			t.Errorf("%q is a rule for every command", source)
+		}
+		if v, clear := parseRisk(answer); clear && (!strings.Contains(answer, "{") || strings.ContainsAny(v.reason, "\n\x1b")) {
+			t.Errorf("%q gave %q", answer, v.reason)
+		}
+	})
+}

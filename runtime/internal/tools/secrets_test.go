@@ -1,8 +1,13 @@
 package tools_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"a3s-action/internal/redact"
+	"a3s-action/runtime/internal/tools"
 )
 
 func privateKey(body string) string {
@@ -85,4 +90,25 @@ func TestNoEditUncoversASecret(t *testing.T) {
 	d.expectFile("f", key)
 	d.expectParts("edit", edit("f", privateKey(marker), "gone\n"), "Edited")
 	d.expectFile("f", "gone\n")
+}
+
+// FuzzCalls covers the tools' arguments, paths and globs, and a skill's front matter.
+func FuzzCalls(f *testing.F) {
+	f.Add(`{"file_path":"a/../.env","offset":"-1","pattern":".","glob":"{.e*,conf}"}`, "---\nname: [a\n---\n")
+	f.Add(`{"file_path":"conf","old_string":"a =","new_string":"","content":"","pattern":"**","query":"s"}`, "---\nname: s\n---\nSteps.")
+	f.Fuzz(func(t *testing.T, arguments, skill string) {
+		const hidden = "known-to-no-redactor"
+		if strings.Contains(arguments+skill, hidden) || strings.Contains(arguments+skill, ownSecret) {
+			t.Skip()
+		}
+		d := newDesk(t, files{".env": hidden, "a/b": "", "conf": "a = " + ownSecret + "\n", ".a3s/skills/s/SKILL.md": skill})
+		skills, _ := tools.LoadSkills(redact.New(ownSecret), d.dir, "")
+		for _, tool := range slices.Concat(d.tools, []tools.Tool{tools.SearchSkills(skills)}, d.tools) { // again, after the writes
+			result, err := tool.Run(t.Context(), []byte(arguments))
+			if shown := fmt.Sprint(result, err); strings.Contains(shown, hidden) || strings.Contains(shown, ownSecret) {
+				t.Errorf("%s gave %q", tool.Name, shown)
+			}
+		}
+		d.expectFile(".env", hidden)
+	})
 }
