@@ -47,7 +47,7 @@ func (w *Workspace) store(name string, want snapshot) error {
 		defer w.removeEmpty(dir)
 		return w.root.Remove(name)
 	}
-	if err := w.root.MkdirAll(dir, 0o777); err != nil {
+	if err := w.makeFolder(dir); err != nil {
 		return err
 	}
 	// Beside the target, because Landlock refuses a rename across folders.
@@ -63,6 +63,24 @@ func (w *Workspace) store(name string, want snapshot) error {
 	return err
 }
 
+// makeFolder makes dir, and the folders above it that are missing.
+func (w *Workspace) makeFolder(dir string) error {
+	var missing []string
+	for d := dir; d != "."; d = path.Dir(d) {
+		if _, err := w.root.Lstat(d); err == nil {
+			break
+		}
+		missing = append(missing, d)
+	}
+	if err := w.root.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, d := range slices.Backward(missing) {
+		w.inheritOwner(d)
+	}
+	return nil
+}
+
 // writeNew writes the file that is to replace target. A mode of zero leaves the
 // permissions to the umask.
 func (w *Workspace) writeNew(name, target string, want snapshot) error {
@@ -72,6 +90,8 @@ func (w *Workspace) writeNew(name, target string, want snapshot) error {
 	}
 	if old, err := w.root.Lstat(target); err == nil {
 		keepOwner(f, old)
+	} else {
+		w.inheritOwner(name)
 	}
 	if want.mode != 0 {
 		err = f.Chmod(want.mode)
