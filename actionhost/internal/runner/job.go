@@ -40,7 +40,7 @@ type Job struct {
 
 // ReadJob reads the runner's variables.
 func ReadJob(getenv func(string) string) Job {
-	return Job{
+	job := Job{
 		Actions:    strings.EqualFold(getenv("GITHUB_ACTIONS"), "true"),
 		Container:  getenv("GITHUB_WORKSPACE") == containerWorkspace,
 		Workspace:  getenv("GITHUB_WORKSPACE"),
@@ -59,6 +59,10 @@ func ReadJob(getenv func(string) string) Job {
 		outputFile:       getenv("GITHUB_OUTPUT"),
 		summaryFile:      getenv("GITHUB_STEP_SUMMARY"),
 	}
+	if _, err := os.Stat(job.Temp); job.Container && err != nil {
+		job.Temp = os.TempDir() // a runner before 2.329 names its own, and does not mount it
+	}
+	return job
 }
 
 // appendTo adds to one of the runner's command files, if there is one.
