@@ -171,6 +171,9 @@ func TestCheckPaths(t *testing.T) {
 	for _, c := range data[struct{ Paths []check }](u, "code", "check-paths", "a.go", ".env", ".env.example", "../x").Paths {
 		readable[c.Path] = c.Readable
 		equal(t, "whether "+c.Path+" has a reason", c.Reason != "", !c.Readable)
+		if c.Path == "../x" {
+			equal(t, "the reason, without advice for a model", c.Reason, "it leads outside the workspace")
+		}
 	}
 	equal(t, "readable", readable, map[string]bool{"a.go": true, ".env": false, ".env.example": true, "../x": false})
 }

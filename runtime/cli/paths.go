@@ -44,7 +44,7 @@ func (a *app) checkPaths(cmd *cobra.Command, paths []string) error {
 	for _, path := range paths {
 		check := pathCheck{Path: path, Readable: true}
 		if err := ws.CheckRead(path); err != nil {
-			check.Readable, check.Reason = false, err.Error()
+			check.Readable, check.Reason = false, workspace.Cause(err)
 		}
 		data.Paths = append(data.Paths, check)
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -23,8 +24,23 @@ import (
 // ErrRefused is wrapped by the error for a path that a rule puts out of reach.
 var ErrRefused = errors.New("refused")
 
-func refuse(name, reason string) error {
-	return fmt.Errorf("%q is %w: %s", name, ErrRefused, reason)
+// A refusal's reason is one sentence of cause, and perhaps advice for the model.
+type refusal struct{ name, reason string }
+
+func refuse(name, reason string) error { return refusal{name, reason} }
+
+func (r refusal) Error() string { return fmt.Sprintf("%q is %v: %s", r.name, ErrRefused, r.reason) }
+
+func (refusal) Unwrap() error { return ErrRefused }
+
+// Cause words an error of [Workspace.CheckRead] for a person who knows the path.
+func Cause(err error) string {
+	var r refusal
+	if !errors.As(err, &r) {
+		return err.Error()
+	}
+	cause, _, _ := strings.Cut(r.reason, ". ")
+	return cause
 }
 
 // Options are the settings of a [Workspace].
