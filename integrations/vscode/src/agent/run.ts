@@ -32,12 +32,8 @@ export async function runJob(job: Job, settings: RunSettings, transcript: Transc
   } catch (error) {
     if (error instanceof RuntimeError) transcript.outcome(error.details);
     if (!deadline.aborted) throw error;
-    throw new Error(
-      `a3s was stopped after ${settings.timeoutSeconds} s. Raise a3sCode.timeoutSeconds to wait longer.`,
-      {
-        cause: error,
-      },
-    );
+    const message = `a3s was stopped after ${settings.timeoutSeconds} s. Raise a3sCode.timeoutSeconds to wait longer.`;
+    throw new Error(message, { cause: error });
   }
 }
 
@@ -60,8 +56,9 @@ async function execute(job: Job, settings: RunSettings, transcript: Transcript, 
 }
 
 // The text is not JSON-escaped, so that a3s finds the secrets in it and the model can quote it exactly.
+// The name has the kind, because a3s quotes only the end of a large file, without the header.
 async function writeItem(folder: string, { text, ...header }: Item, index: number): Promise<string> {
-  const file = join(folder, `editor-${index + 1}.txt`);
+  const file = join(folder, `${index + 1}-${header.kind.replace(" ", "-")}.txt`);
   await writeFile(file, `${JSON.stringify(header)}\n${text}`, { mode: 0o600 });
   return file;
 }

@@ -25,14 +25,13 @@ export class Transcript {
     this.note("");
   }
 
+  /** Skips an "error" event: the failure that follows says the same, with advice. */
   event(event: Fields): void {
     if (event.type === "text_delta") {
       this.streamed = true;
       this.write(this.stripper.push(optionalString(event.text) ?? ""));
     } else if (event.type === "tool_start") {
       this.note(`→ ${optionalString(event.name) ?? "tool"}`);
-    } else if (event.type === "error") {
-      this.note(`! ${optionalString(event.message) ?? "error"}`);
     }
   }
 

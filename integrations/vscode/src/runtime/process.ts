@@ -10,7 +10,7 @@ export class Process {
   /** Resolves, once the process has ended, with its exit status; null if it has none. */
   readonly ended: Promise<number | null>;
   private readonly child: ChildProcessWithoutNullStreams;
-  private startError: Error | undefined;
+  private startError: NodeJS.ErrnoException | undefined;
   private stderrTail = "";
   private stopping = false;
 
@@ -39,10 +39,13 @@ export class Process {
 
   /** Says how the process ended, with its last words. */
   describeEnd(): string {
+    if (this.startError?.code === "ENOENT") return "was not found";
     if (this.startError) return `could not be started (${this.startError.message})`;
     const { exitCode, signalCode } = this.child;
-    const how = signalCode ? `was ended by ${signalCode}` : `exited with status ${String(exitCode)}`;
-    const lastWords = oneLine(stripControl(this.stderrTail), stderrTailChars);
+    if (signalCode) return `was ended by ${signalCode}`;
+    const how = `exited with status ${String(exitCode)}`;
+    // Warnings and log lines come before the error, and would bury it.
+    const lastWords = oneLine(stripControl(this.stderrTail).replace(/^.*^error: /ms, ""), stderrTailChars);
     return lastWords ? `${how}: ${lastWords}` : how;
   }
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { Runtime } from "../runtime/runtime";
+import { messageOf } from "../text";
 import { Connection, type Editor } from "./connection";
 import { Serial } from "./serial";
 
@@ -11,6 +12,9 @@ export interface Launch {
   directory: string;
   flags: readonly string[];
 }
+
+/** "a3s mcp" would not start. Only the user can mend that, so the agent must not be the only one told. */
+export class StartError extends Error {}
 
 /** Keeps at most one "a3s mcp" process: started on first use, and again after it has died. */
 export class ShellServer {
@@ -57,7 +61,7 @@ export class ShellServer {
       await connection.initialize(timeout);
     } catch (error) {
       await this.close();
-      throw error;
+      throw new StartError(messageOf(error), { cause: error });
     }
     return connection;
   }

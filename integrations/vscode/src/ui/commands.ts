@@ -17,7 +17,9 @@ export function command(context: vscode.ExtensionContext, name: string, run: (ar
 export async function showError(error: unknown): Promise<void> {
   const actions = error instanceof InstallError ? ["Open Settings"] : [];
   if (await vscode.window.showErrorMessage(unlink(oneLine(messageOf(error), 1000)), ...actions)) {
-    await vscode.commands.executeCommand("workbench.action.openSettings", "a3sCode.executablePath");
+    // In a remote window, a machine's setting is not among the user's.
+    const open = vscode.env.remoteName ? "workbench.action.openRemoteSettings" : "workbench.action.openSettings";
+    await vscode.commands.executeCommand(open, { query: "a3sCode.executablePath" });
   }
 }
 

@@ -10,7 +10,16 @@ const refreshMs = 1000;
 /** Registers the read-only documents that show a run's output, and follow it while it runs. */
 export function registerRunOutput(context: vscode.ExtensionContext, runs: Runs, server: ShellServer): void {
   const changed = new vscode.EventEmitter<vscode.Uri>();
-  const refreshes = new Map<string, NodeJS.Timeout>();
+  const due = new Set<string>();
+
+  function refreshSoon(uri: vscode.Uri): void {
+    if (due.has(uri.query)) return;
+    due.add(uri.query);
+    setTimeout(() => {
+      due.delete(uri.query);
+      changed.fire(uri);
+    }, refreshMs);
+  }
 
   // The editor reads again only while the document is open, so closing it ends the polling.
   async function provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
@@ -19,13 +28,7 @@ export function registerRunOutput(context: vscode.ExtensionContext, runs: Runs, 
     if (!run) return "This run has been cleared.\n";
     const started = run.state === "running" || run.state === "completed";
     const body = started ? await server.output(id).catch(messageOf) : oneLine(run.reason ?? "", 1000);
-    clearTimeout(refreshes.get(id));
-    if (isFinished(run)) refreshes.delete(id);
-    else
-      refreshes.set(
-        id,
-        setTimeout(() => changed.fire(uri), refreshMs),
-      );
+    if (!isFinished(run)) refreshSoon(uri);
     return `$ ${oneLine(run.command, 10_000)}\n[${status(run)}]\n\n${body}`;
   }
 
@@ -36,7 +39,9 @@ export function registerRunOutput(context: vscode.ExtensionContext, runs: Runs, 
       provideTextDocumentContent,
     }),
   );
-  command(context, "shell.openOutput", (id: string) =>
-    vscode.window.showTextDocument(vscode.Uri.from({ scheme, path: `/${id}.log`, query: id })),
-  );
+  command(context, "shell.openOutput", (id: string) => {
+    // The tab shows the path's last part.
+    const title = oneLine(runs.get(id)?.command ?? id, 30).replace(/[\\/]/g, " ");
+    return vscode.window.showTextDocument(vscode.Uri.from({ scheme, path: `/${title}.log`, query: id }));
+  });
 }

@@ -2,13 +2,14 @@ import * as vscode from "vscode";
 import { isFinished, status, type Run, type Runs, type State } from "../shell/runs";
 import { oneLine } from "../text";
 
-const icons: Record<State, string> = {
-  queued: "clock",
-  evaluating: "search",
-  pending_approval: "question",
-  denied: "circle-slash",
-  running: "loading~spin",
-  completed: "pass",
+const icons: Record<State | "failed", vscode.ThemeIcon> = {
+  queued: new vscode.ThemeIcon("clock"),
+  evaluating: new vscode.ThemeIcon("search"),
+  pending_approval: new vscode.ThemeIcon("question", new vscode.ThemeColor("list.warningForeground")),
+  denied: new vscode.ThemeIcon("circle-slash"),
+  running: new vscode.ThemeIcon("loading~spin"),
+  completed: new vscode.ThemeIcon("pass", new vscode.ThemeColor("testing.iconPassed")),
+  failed: new vscode.ThemeIcon("error", new vscode.ThemeColor("testing.iconFailed")),
 };
 
 /** Registers the Shell Runs view. Its elements are the runs' ids, which its commands receive. */
@@ -31,13 +32,8 @@ function row(run: Run): vscode.TreeItem {
   item.id = run.id;
   item.description = status(run);
   item.tooltip = facts.flatMap((fact) => (fact ? oneLine(fact, 1000) : [])).join("\n");
-  item.iconPath = icon(run);
+  item.iconPath = icons[run.state === "completed" && run.exitCode !== 0 ? "failed" : run.state];
   item.contextValue = isFinished(run) ? "finished" : "active";
   item.command = { command: "a3sCode.shell.openOutput", title: "Open Output", arguments: [run.id] };
   return item;
-}
-
-function icon({ state, exitCode }: Run): vscode.ThemeIcon {
-  if (state !== "completed" || exitCode === 0) return new vscode.ThemeIcon(icons[state]);
-  return new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
 }

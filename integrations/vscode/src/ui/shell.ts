@@ -4,7 +4,7 @@ import { InstallError } from "../runtime/runtime";
 import { mcpFlags } from "../shell/flags";
 import { Runs } from "../shell/runs";
 import { Serial } from "../shell/serial";
-import { ShellServer, type Launch } from "../shell/server";
+import { ShellServer, StartError, type Launch } from "../shell/server";
 import { ControlStripper, escapeMarkdown, oneLine } from "../text";
 import { command, showError, withSignal } from "./commands";
 import { assess, selectRiskModel } from "./riskModel";
@@ -65,7 +65,7 @@ function tool(server: ShellServer, name: string): vscode.LanguageModelTool<objec
         return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(answer)]);
       } catch (error) {
         if (token.isCancellationRequested) throw new vscode.CancellationError();
-        if (error instanceof InstallError) void showError(error);
+        if (error instanceof InstallError || error instanceof StartError) void showError(error);
         throw error;
       }
     },

@@ -37,6 +37,7 @@ test("the request travels whole, and the context apart from it, in private files
   assert.ok(String(seen.prompt).startsWith(request));
   assert.doesNotMatch(String(seen.prompt), /a := 1/);
   assert.equal(seen.context, '{"kind":"selection","path":"a.go","lines":"3"}\na := 1\n');
+  assert.match(String(seen.file), /1-selection\.txt$/);
   assert.equal(seen.mode, 0o600);
   assert.equal(existsSync(String(seen.file)), false);
 });

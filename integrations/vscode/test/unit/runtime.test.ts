@@ -9,7 +9,7 @@ const installAdvice = (problem: RegExp) => (error: unknown) =>
   error instanceof InstallError && problem.test(error.message) && error.message.includes("go install");
 
 test("a missing executable gets advice on installing it", () =>
-  assert.rejects(Runtime.open("/no/such/a3s", "/w", never), installAdvice(/could not be started/)));
+  assert.rejects(Runtime.open("/no/such/a3s", "/w", never), installAdvice(/was not found/)));
 
 test("an executable without check-paths is too old", (t) =>
   assert.rejects(Runtime.open(fakeRuntime(t, "", "a3s code exec"), "/w", never), installAdvice(/too old/)));

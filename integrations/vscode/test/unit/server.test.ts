@@ -7,7 +7,7 @@ import { fakeRuntime, isAlive } from "./support";
 // Every tool answers with the process's id, but for "crash".
 const script = `
   if (args.includes("--bad")) {
-    console.error("bad rule");
+    console.error("warning: a key is ignored\\nerror: bad rule");
     process.exit(2);
   }
   require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
