@@ -6,7 +6,6 @@ import (
 	"unicode"
 
 	"a3s-action/internal/text"
-	"a3s-action/runtime/internal/model"
 	"a3s-action/runtime/internal/policy"
 	"a3s-action/runtime/internal/sandbox"
 	"a3s-action/runtime/protocol"
@@ -23,21 +22,6 @@ func TestRequiredSandboxIsMissing(t *testing.T) {
 	}
 	if err := sandboxAuto.check(closed, sandbox.None); err != nil {
 		t.Errorf("auto: %v", err)
-	}
-}
-
-func TestDescribeWrite(t *testing.T) {
-	for _, c := range []struct{ tool, arguments, want string }{
-		{"write", `{"file_path":"a.txt","content":"one\ntwo"}`, "write \"a.txt\"\n+one\n+two\n"},
-		{"write", `{"file_path":"a.txt","FILE_PATH":"b\n+c"}`, "write \"b\\n+c\"\n"},
-		{"edit", `{"file_path":"a.txt","old_string":"one\n","new_string":"two"}`, "edit \"a.txt\"\n-one\n+two\n"},
-		{"edit", `{"file_path":"a.txt","old_string":"one","replace_all":true}`, "edit \"a.txt\", at every match\n-one\n"},
-		{"patch", `{"diff":"--- a\n+++ b\n"}`, "--- a\n+++ b\n"},
-		{"write", `{"file_path":`, `write {"file_path":`},
-	} {
-		if got := describeWrite(model.Call{Name: c.tool, Arguments: c.arguments}); got != c.want {
-			t.Errorf("%s %s: got %q, want %q", c.tool, c.arguments, got, c.want)
-		}
 	}
 }
 

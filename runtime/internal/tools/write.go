@@ -41,6 +41,8 @@ type patchArgs struct {
 	Patch string `json:"patch"` // a common slip
 }
 
+func (args patchArgs) diff() string { return cmp.Or(args.Diff, args.Patch) }
+
 func patchTool(ws *workspace.Workspace) Tool {
 	return Tool{
 		Name: "patch",
@@ -49,7 +51,7 @@ func patchTool(ws *workspace.Workspace) Tool {
 		Schema: json.RawMessage(`{"type":"object","properties":{"diff":{"type":"string"}},"required":["diff"]}`),
 		Run: decoding(func(_ context.Context, args patchArgs) (string, error) {
 			var out page
-			files, err := patch.Parse(cmp.Or(args.Diff, args.Patch))
+			files, err := patch.Parse(args.diff())
 			if err == nil {
 				err = ws.Change(func(d *workspace.Draft) error { return applyAll(d, files, &out) })
 			}
