@@ -132,3 +132,18 @@ func TestStateDirLinkedIntoTheWorkspace(t *testing.T) {
 	u.env = append(u.env, "A3S_STATE_DIR="+filepath.Join(link, "state"))
 	u.fail(protocol.CodeUsageInvalid, readOnly, "Hi.")
 }
+
+func TestWorkspaceBehindALink(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, files{"a.txt": "alpha\n"})
+	link := filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(u.dir, link))
+	must(t, os.Symlink(filepath.Join(link, "a.txt"), filepath.Join(u.dir, "inner.txt")))
+	must(t, os.Symlink(u.file("notes.md", "PRIVATE"), filepath.Join(u.dir, "ci.log")))
+	u.script(read("inner.txt"), fakemodel.Say("ok"))
+
+	u.succeed(readOnly, "--directory", link, "Read.")
+	holds(t, u.request(1).Results()[0].Text, "alpha")
+	refusal := u.fail(protocol.CodeUsageInvalid, readOnly, "--context-file", filepath.Join(link, "ci.log"), "Read.")
+	holds(t, refusal.Message, "a link out of the workspace")
+}

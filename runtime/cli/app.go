@@ -14,6 +14,7 @@ import (
 
 	"a3s-action/internal/redact"
 	"a3s-action/runtime/internal/config"
+	"a3s-action/runtime/internal/workspace"
 	"a3s-action/runtime/protocol"
 )
 
@@ -68,6 +69,12 @@ func (a *app) home() string {
 
 // workspaceDir returns the workspace as an absolute path without links.
 func (a *app) workspaceDir() (string, error) { return folder("--directory", a.directory) }
+
+// openFiles opens the workspace as the user spelled it, since absolute paths
+// and links into it may be spelled so too.
+func (a *app) openFiles(writable ...string) (*workspace.Workspace, error) {
+	return workspace.Open(a.directory, workspace.Options{Redactor: a.redactor, Writable: writable})
+}
 
 // stateDir returns the folder of sessions and spilled output, which may not
 // exist yet.

@@ -9,7 +9,6 @@ import (
 
 	"a3s-action/runtime/internal/config"
 	"a3s-action/runtime/internal/mcpserver"
-	"a3s-action/runtime/internal/workspace"
 	"a3s-action/runtime/protocol"
 )
 
@@ -104,7 +103,7 @@ func (a *app) serveMCP(ctx context.Context, f mcpFlags, override func(*config.Sh
 	} else if err != nil {
 		return err
 	}
-	files, err := workspace.Open(dir, workspace.Options{Redactor: a.redactor})
+	files, err := a.openFiles()
 	if err != nil {
 		return err
 	}

@@ -28,11 +28,7 @@ func newCheckPathsCommand(a *app) *cobra.Command {
 }
 
 func (a *app) checkPaths(cmd *cobra.Command, paths []string) error {
-	dir, err := a.workspaceDir()
-	if err != nil {
-		return err
-	}
-	ws, err := workspace.Open(dir, workspace.Options{Redactor: a.redactor})
+	ws, err := a.openFiles()
 	if err != nil {
 		return err
 	}

@@ -139,7 +139,7 @@ func (r *run) chooseModel() (err error) {
 }
 
 func (r *run) openWorkspace() (err error) {
-	if r.workspace, err = workspace.Open(r.dir, workspace.Options{Redactor: r.redactor, Writable: r.flags.writable}); err == nil {
+	if r.workspace, err = r.openFiles(r.flags.writable...); err == nil {
 		r.onClose(r.workspace.Close)
 	}
 	return err

@@ -37,7 +37,7 @@ func (w *Workspace) readContext(name string) ([]byte, error) {
 	// The user chose the name, but a pull request may have made it a link.
 	given, _ := filepath.Abs(name)
 	resolved, _ := filepath.EvalSymlinks(given)
-	inner, inside := w.relative(given)
+	inner, inside := w.entered(given)
 	if inside && w.CheckRead(inner) != nil || !inside && pathrule.Unreadable(filepath.ToSlash(given+"/"+resolved)) {
 		return nil, errors.New("it is a credential file or one of git's, or a link out of the workspace")
 	}
@@ -51,4 +51,17 @@ func (w *Workspace) readContext(name string) ([]byte, error) {
 		size = info.Size()
 	}
 	return new(reader).read(file, size)
+}
+
+// entered returns the rest of an absolute path from where it first enters the
+// workspace, through whichever links lead there.
+func (w *Workspace) entered(file string) (inner string, inside bool) {
+	if parent := filepath.Dir(file); parent != file {
+		if inner, inside = w.entered(parent); inside {
+			return join(inner, filepath.Base(file)), true
+		}
+	}
+	resolved, err := filepath.EvalSymlinks(file)
+	inner, inside = below(w.dir, resolved)
+	return inner, inside && err == nil
 }
