@@ -158,6 +158,9 @@ func TestDoctor(t *testing.T) {
 	lacks(t, out.Stdout+out.Stderr, fakemodel.Key)
 
 	holds(t, data[protocol.Diagnosis](u, "doctor", "--model", "anthropic/other").Problems[0].Message, "ANTHROPIC_API_KEY")
+
+	out = u.run("doctor", "--config", u.file("c.acl", `shell { risk_model = "anthropic/other" }`))
+	holds(t, out.Stderr, "risk_model", "ANTHROPIC_API_KEY")
 }
 
 func TestCheckPaths(t *testing.T) {

@@ -60,6 +60,9 @@ func (a *app) diagnose(model, instructionsDir string) *protocol.Diagnosis {
 		return d
 	}
 	d.ConfigFiles = append(d.ConfigFiles, settings.Files...)
+	if _, err := connectRiskModel(settings, nil); err != nil {
+		a.warn("no run that has the shell tools could start: " + err.Error()) // the closed profiles could
+	}
 	m, err := settings.Resolve(model)
 	failed(err)
 	if m.Name != "" {

@@ -17,6 +17,12 @@ type rule struct {
 	pattern *regexp.Regexp
 }
 
+// CheckRule returns what is wrong with the text of a rule.
+func CheckRule(source string) error {
+	_, err := parseRule(source)
+	return err
+}
+
 func parseRule(source string) (rule, error) {
 	r := rule{source: strings.TrimSpace(source)}
 	if len(r.source) > 2 && r.source[0] == '/' && r.source[len(r.source)-1] == '/' {

@@ -124,6 +124,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{source: `default_model = "${MODEL}"`, want: `env("NAME")`},
 		{source: `default_model = [for a in [1] : a]`, want: "must be a string"},
 		{source: `shell { deny = ["/(/"] }`, want: "c.acl:1:17: error parsing regexp"},
+		{source: `shell { ask = ["ls", "rm *"] }`, want: "c.acl:1:22: `*` is a pattern"},
 		{source: `shell { deny = "sudo" }`, want: "must be a list"},
 		{source: `shell { auto_approve = "no" }`, want: "true or false"},
 		{source: `shell { risk_timeout_ms = -1 }`, want: "a number from 0"},

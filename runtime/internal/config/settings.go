@@ -2,13 +2,13 @@ package config
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
 
+	"a3s-action/runtime/internal/approval"
 	"a3s-action/runtime/protocol"
 )
 
@@ -186,14 +186,13 @@ func (d *decoder) rules(n node) []string {
 	var rules []string
 	for _, item := range d.list(n) {
 		rule := d.setting(item).value
-		if len(rule) > 1 && rule[0] == '/' && rule[len(rule)-1] == '/' {
-			if _, err := regexp.Compile(rule[1 : len(rule)-1]); err != nil {
-				d.fail(item, "%v", err)
-			}
+		if rule == "" {
+			continue
 		}
-		if rule != "" {
-			rules = append(rules, rule)
+		if err := approval.CheckRule(rule); err != nil {
+			d.fail(item, "%v. A rule is a command's leading words, or a /regular expression/", err)
 		}
+		rules = append(rules, rule)
 	}
 	return rules
 }
