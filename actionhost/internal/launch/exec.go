@@ -66,7 +66,7 @@ func (r *Runtime) Exec(ctx context.Context, request Request, onEvent func(protoc
 	case ctx.Err() != nil:
 		return result, context.Cause(ctx)
 	case !doc.OK && doc.Error != nil:
-		return result, doc.Error
+		return result, inTermsOfInputs(doc.Error)
 	case readErr == nil || errors.Is(readErr, protocol.ErrNoResult):
 		return result, broken(cmp.Or(ended, readErr))
 	default:
@@ -103,7 +103,7 @@ func (r *Runtime) Doctor(ctx context.Context, dir, config, model string) (protoc
 	case err == nil && doc.Data != nil:
 		return *doc.Data, nil
 	case err == nil && doc.Error != nil:
-		return protocol.Diagnosis{}, doc.Error
+		return protocol.Diagnosis{}, inTermsOfInputs(doc.Error)
 	default:
 		return protocol.Diagnosis{}, broken(cmp.Or(ended, errors.New("doctor printed no diagnosis")))
 	}

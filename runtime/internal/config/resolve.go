@@ -80,7 +80,7 @@ func (c *Config) soleModel() (string, error) {
 			keyed = append(keyed, name)
 		}
 	}
-	const choose = "Choose one with --model provider/model (the action's model input), or default_model in the config."
+	const choose = "Name a provider/model with --model, or as default_model in the config."
 	switch len(keyed) {
 	case 0:
 		return "", invalid("no provider's key is set").
