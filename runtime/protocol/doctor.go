@@ -1,8 +1,5 @@
 package protocol
 
-// CommandDoctor is the command that the output of "a3s doctor" names.
-const CommandDoctor = "doctor"
-
 // A Diagnosis is what "a3s doctor" finds that a run would use.
 type Diagnosis struct {
 	Version     string   `json:"version"`
