@@ -25,7 +25,7 @@ func reviewScript() []fakemodel.Reply {
 
 // secondPushScript finds the same defect again, on another line and in other words.
 func secondPushScript() []fakemodel.Reply {
-	return []fakemodel.Reply{finding(8, "A coupon makes the amount negative"), confirmation()}
+	return []fakemodel.Reply{finding(8, "A coupon makes the amount negative")}
 }
 
 func finding(line int, title string) fakemodel.Reply {

@@ -3,6 +3,7 @@ package review_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -28,6 +29,45 @@ func TestLaterPushCostsOnlyWhatChangedAndRepeatsNothing(t *testing.T) {
 	w.publish().completes().read("b.go")
 	has(t, w.body(2), "1 new finding, 2 earlier findings still open")
 	w.inline("a.go:2", "b.go:1", "b.go:2")
+}
+
+func TestWhichPostedFindingsAreVerifiedAgain(t *testing.T) {
+	lines := map[int]string{5: "bug(old)"}
+	w := newWorld(t, nil, files{"a.go": numbered(20, lines)})
+	push := func(line int, code string) {
+		lines[line] = code
+		w.pr.PushFiles(files{"a.go": numbered(20, lines)})
+	}
+	verified := func(when string, s step, want ...string) {
+		t.Helper()
+		var got []string
+		for _, r := range s.requests {
+			got = append(got, regexp.MustCompile("It calls `.*`").FindAllString(r.Prompt(), -1)...)
+		}
+		for i, code := range want {
+			want[i] = "It calls `" + code + "`"
+		}
+		equal(t, "verified "+when, got, want)
+	}
+	verified("at first", w.publish().completes(), "bug(old)")
+
+	push(10, "elsewhere()")
+	s := w.publish("--fail-on", "P1").ends("completed", 4)
+	equal(t, "runs after an edit elsewhere", len(s.requests), 1)
+
+	push(15, "bug(harmless)")
+	verified("beside a new finding", w.publish("--fail-on", "P1").ends("completed", 4), "bug(harmless)")
+	push(15, "fine()")
+	verified("on request", w.publish("--review-scope", "all").completes(), "bug(old)")
+	push(4, "guard()")
+	verified("after an edit next to it", w.publish().completes(), "bug(old)")
+
+	w.pr.Resolve(0, "maintainer")
+	push(6, "more()")
+	s = w.publish("--fail-on", "P1").completes()
+	verified("once resolved", s)
+	has(t, s.requests[0].Prompt(), "a.go, line 5: P1")
+	w.inline("a.go:5")
 }
 
 func TestRebaseNeedsNoHistory(t *testing.T) {

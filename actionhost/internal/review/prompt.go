@@ -47,7 +47,9 @@ type Brief struct {
 	Guides             map[string]string
 	Title, Description string
 	Change             Change
-	Earlier            []Entry // the findings that are open
+	Earlier            []Entry // the findings that no review has closed
+	// Afresh says that everything is read and judged again.
+	Afresh bool
 	// OnlyChanged says that the tools can show no other files than the changed.
 	OnlyChanged bool
 	Redactor    *redact.Redactor
@@ -171,8 +173,9 @@ func (b *Brief) writeGuides(p *prompt, bundle Bundle) {
 	}
 }
 
-// writeEarlier has the model look at each open finding again. Left to chance,
-// it would miss one and so close it, or flag the next line and so repeat it.
+// writeEarlier has the model look at each earlier finding again. Left to chance,
+// it would miss one and so close it, or flag the next line and so repeat it,
+// even after a maintainer has resolved it.
 func (b *Brief) writeEarlier(p *prompt, bundle Bundle) {
 	var list []string
 	for _, e := range b.Earlier {

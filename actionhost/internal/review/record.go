@@ -69,6 +69,11 @@ func (r *Record) Open() []Entry {
 	return slices.DeleteFunc(slices.Clone(r.Entries), func(e Entry) bool { return !e.open() })
 }
 
+// Unfixed returns the findings that no review has closed, resolved or not.
+func (r *Record) Unfixed() []Entry {
+	return slices.DeleteFunc(slices.Clone(r.Entries), func(e Entry) bool { return e.Closed != "" })
+}
+
 // mark shortens a digest. The head commit salts it: that depends on the file,
 // so an author can't prepare a harmless and a harmful change with one mark.
 func (r *Record) mark(digest string) string { return shortHash(r.Head, digest) }

@@ -119,14 +119,17 @@ func (r *reader) read(ctx context.Context, run task.Run, bundle review.Bundle) [
 	}
 	if err != nil {
 		r.step.Log.Infof("Bundle %s was not reviewed: %v", run.Label, err)
-	} else if r.step.Inputs.Review.Verify && len(answer.Findings) > 0 {
-		r.verify(ctx, run, bundle, answer.Findings)
+	} else if r.step.Inputs.Review.Verify {
+		r.verify(ctx, run, bundle, r.brief.Doubtful(answer.Findings))
 	}
 	return []reading{{bundle.Paths(), answer, err}}
 }
 
 // verify marks the findings that a second run refutes.
 func (r *reader) verify(ctx context.Context, run task.Run, bundle review.Bundle, findings []review.Finding) {
+	if len(findings) == 0 {
+		return
+	}
 	label := run.Label
 	run.Label, run.Prompt, run.Schema = label+" verify", r.brief.Verify(bundle, findings), review.VerifySchema
 	result, err := r.agent.Run(ctx, run)

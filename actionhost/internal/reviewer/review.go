@@ -40,14 +40,15 @@ func Review(ctx context.Context, s *task.Step) (task.Outcome, error) {
 		Shard: brief.Shard, Model: diagnosis.Model, Unlisted: t.Unlisted, Findings: []review.Finding{},
 	}
 	result.Dir, result.Settings = brief.Dir, brief.Settings(diagnosis.Model)
-	done := earlier.record.Under(result.Settings)
-	if s.Inputs.Review.Scope == "all" || s.Event.IsComment() {
+	brief.Afresh = s.Inputs.Review.Scope == "all" || s.Event.IsComment() || earlier.record.Settings != result.Settings
+	done := &earlier.record
+	if brief.Afresh {
 		done = &review.Record{}
 	}
 	var toRead []forge.File
 	result.Files, toRead = brief.Triage(t.Files, t.base, done)
 	brief.Change = result.Files.Change(t.Files)
-	brief.Earlier = earlier.record.Follow(brief.Change).Open()
+	brief.Earlier = earlier.record.Follow(brief.Change).Unfixed()
 	s.Log.Infof("Changed files: %d. To review now: %d.", len(result.Files), len(toRead))
 
 	var failure error
