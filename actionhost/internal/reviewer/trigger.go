@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"a3s-action/actionhost/internal/task"
+	"a3s-action/internal/markdown"
 )
 
 // Skips says why the event asks for no review, or returns "".
@@ -23,15 +24,7 @@ func Skips(s *task.Step) string {
 // asksForReview looks for the two words outside quotations and code, where they
 // only repeat or explain the request.
 func asksForReview(comment string) bool {
-	fenced := false
-	for line := range strings.Lines(strings.ToLower(comment)) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") {
-			fenced = !fenced
-		}
-		if fenced || strings.HasPrefix(line, ">") {
-			continue
-		}
+	for line := range strings.Lines(strings.ToLower(markdown.Prose(comment))) {
 		words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",.:;!?()*", r) })
 		for i := 1; i < len(words); i++ {
 			if words[i-1] == "@a3s" && words[i] == "review" {

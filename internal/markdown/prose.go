@@ -1,0 +1,39 @@
+package markdown
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	gmtext "github.com/yuin/goldmark/text"
+)
+
+// Prose returns the words that md's author says in their own voice, line by
+// line: no quotation, code, image or HTML. Text with too much markup has none.
+func Prose(md string) string {
+	if tooKnotted(md) {
+		return ""
+	}
+	source := []byte(unifyLineEnds(md))
+	var out strings.Builder
+	_ = ast.Walk(gfm().Parse(gmtext.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := node.(type) {
+		case *ast.Blockquote, *ast.CodeSpan, *ast.Image:
+			out.WriteByte('\n')
+			return ast.WalkSkipChildren, nil
+		case *ast.Text:
+			out.Write(n.Value(source))
+			if n.SoftLineBreak() || n.HardLineBreak() {
+				out.WriteByte('\n')
+			}
+		default:
+			if n.Type() == ast.TypeBlock {
+				out.WriteByte('\n')
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return out.String()
+}
