@@ -36,6 +36,16 @@ func TestWhatARunIsGiven(t *testing.T) {
 	}
 }
 
+func TestARunHearsOfChangedFilesThatItDoesNotReview(t *testing.T) {
+	change := files{"go.mod": "x\n", "go.sum": "x\n", "z.go": "x\n"}
+	for path, content := range many(50) {
+		change["vendor/"+path] = content
+	}
+	w := newWorld(t, nil, change)
+	s := w.publish().completes().read("go.mod", "z.go")
+	has(t, s.requests[0].Prompt(), "go.mod (added)\nz.go (added)\ngo.sum (added)\nvendor/", "\nand 13 more\n")
+}
+
 func TestRunsGoFourAtATime(t *testing.T) {
 	w := newWorld(t, nil, many(90))
 	var running, most atomic.Int32

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -46,8 +45,9 @@ type Brief struct {
 	// Guides holds the trusted AGENTS.md of each folder that has one.
 	Guides             map[string]string
 	Title, Description string
-	Change             Change
-	Earlier            []Entry // the findings that no review has closed
+	All                []forge.File // the whole change
+	Change             Change       // the part of it that is under review
+	Earlier            []Entry      // the findings that no review has closed
 	// Afresh says that everything is read and judged again.
 	Afresh bool
 	// OnlyChanged says that the tools can show no other files than the changed.
@@ -136,21 +136,35 @@ func (b *Brief) writeShared(p *prompt, instructions string) {
 		description, _ := text.Truncate(b.visible(b.Description), maxDescriptionBytes)
 		about = append(about, text.Quote("title and description", b.visible(b.Title)+"\n\n"+description))
 	}
-	// The list tells a run that a caller may have been updated elsewhere. A
-	// longer one would cost more in every run than it is worth.
-	if n := len(b.Change); n > maxListedFiles {
-		about = append(about, fmt.Sprintf("The whole change touches %d files.", n))
-	} else if n > 1 {
-		var list []string
-		for _, f := range slices.SortedFunc(maps.Values(b.Change), byPath) {
-			list = append(list, b.describe(f))
-		}
-		about = append(about, text.Quote("all changed files", strings.Join(list, "\n")))
-	}
+	about = append(about, b.overview()...)
 	if b.OnlyChanged {
 		about = append(about, "The tools can show only the changed files. That you can't find something does not mean that it is missing.")
 	}
 	p.section("The change", about...)
+}
+
+// overview names the changed files, also those that are skipped or another
+// shard's: a run must not claim that a caller, a lock file or generated code was
+// left behind. A long list would cost more in every run than it is worth.
+func (b *Brief) overview() []string {
+	var reviewed, others []string
+	for _, f := range slices.SortedFunc(slices.Values(Scope{Dir: b.Dir}.Files(b.All)), byPath) {
+		if _, ok := b.Change[f.Path]; ok {
+			reviewed = append(reviewed, b.describe(f))
+		} else {
+			others = append(others, b.describe(f))
+		}
+	}
+	list := slices.Concat(reviewed, others)
+	switch n := len(list); {
+	case n <= 1:
+		return nil
+	case len(reviewed) > maxListedFiles:
+		return []string{fmt.Sprintf("The whole change touches %d files.", n)}
+	case n > maxListedFiles:
+		list = append(list[:maxListedFiles], fmt.Sprintf("and %d more", n-maxListedFiles))
+	}
+	return []string{text.Quote("all changed files", strings.Join(list, "\n"))}
 }
 
 // visible redacts twice: writing Markdown out again can put a backslash into a

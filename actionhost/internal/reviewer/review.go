@@ -80,6 +80,7 @@ func newBrief(s *task.Step, t *target) *review.Brief {
 		Priority:    review.Priority(in.Priority),
 		Title:       t.Title,
 		Description: t.Body,
+		All:         t.Files,
 		Redactor:    s.Redactor,
 	}
 }
