@@ -28,6 +28,7 @@ func TestLaterPushCostsOnlyWhatChangedAndRepeatsNothing(t *testing.T) {
 	w.pr.PushFiles(files{"b.go": "bug(b)\nbug(new)\n"})
 	w.publish().completes().read("b.go")
 	has(t, w.body(2), "1 new finding, 2 earlier findings still open")
+	lacks(t, w.body(2), "It changes things.") // the first review has said so
 	w.inline("a.go:2", "b.go:1", "b.go:2")
 }
 
@@ -86,6 +87,7 @@ func TestUpdateKeepsFindingsThatAreOnlyInTheBody(t *testing.T) {
 	w := newWorld(t, files{"caller.go": "call()\n"}, files{"a.go": "x\n"})
 	w.model = says(claim{"path": "caller.go", "line": 1, "quote": "call()", "body": "The only explanation."})
 	w.publish().completes()
+	first := w.pr.Head()
 	w.model = spotter
 	w.pr.PushFiles(files{"z/b.go": "x\n"})
 	w.publish("--fail-on", "P1").ends("completed", 4).read("z/b.go")
@@ -93,6 +95,10 @@ func TestUpdateKeepsFindingsThatAreOnlyInTheBody(t *testing.T) {
 
 	w.pr.PushFiles(files{"a.go": "fixed\n"})
 	w.publish("--fail-on", "P1").completes().read("a.go")
+	now, then, _ := strings.Cut(w.body(1), "### As first posted, at "+first[:7])
+	has(t, now, "Updated at "+w.pr.Head()[:7]+". 1 finding closed. All is clean.", "Cost of this update")
+	lacks(t, now, "caller.go", "It changes things.")
+	has(t, then, "It changes things.", "The only explanation.")
 }
 
 func TestWhatLooksAtEverythingAgain(t *testing.T) {

@@ -27,8 +27,8 @@ const (
 // The part of a body between these markers is what the review said when it was
 // posted. An update keeps it: for some findings it is the only place.
 const (
-	saidStart = review.MarkerPrefix + "said -->\n"
-	saidEnd   = review.MarkerPrefix + "status -->\n"
+	saidStart = review.MarkerPrefix + "said -->"
+	saidEnd   = review.MarkerPrefix + "status -->"
 )
 
 // Draft returns the review to post, with at most so many inline comments.
@@ -47,16 +47,20 @@ func (r Report) Draft(inline int) forge.Draft {
 	}
 	said := r.summaries()
 	if len(inBody) > 0 {
-		said += fmt.Sprintf("#### Found at %.7s, with no inline comment\n\n", r.Head) +
+		said += "#### Findings with no inline comment\n\n" +
 			bounded(inBody, findingsBudget, "%d more did not fit here; they are in `findings-file`.\n\n")
 	}
-	draft.Body = r.body(said)
+	draft.Body = r.opening() + r.Headline() + "\n\n" + enclosed(said) + "\n\n" + r.status("Cost")
 	return draft
 }
 
 // summaries returns what the model says of the change. It is all or nothing:
-// the first few of many would pass for the whole.
+// the first few of many would pass for the whole. A later review would only
+// say it again.
 func (r Report) summaries() string {
+	if !r.First {
+		return ""
+	}
 	var all strings.Builder
 	for _, summary := range r.Summaries {
 		if all.WriteString(r.filter(summary) + "\n\n"); all.Len() > summaryBudget {
@@ -66,20 +70,24 @@ func (r Report) summaries() string {
 	return all.String()
 }
 
-// Update returns the new body of a review of ours whose body is old.
-func (r Report) Update(old string) string {
-	_, said, _ := strings.Cut(strings.ReplaceAll(old, "\r\n", "\n"), saidStart)
-	said, _, whole := strings.Cut(said, saidEnd)
-	if !whole {
-		said = ""
+// Update returns the new body of a review of ours. What it said when it was
+// posted may no longer hold, so that goes last, under its commit.
+func (r Report) Update(last forge.Review) string {
+	body := fmt.Sprintf("%sUpdated at %.7s. %s\n\n%s", r.opening(), r.Head, r.Headline(), r.status("Cost of this update"))
+	_, said, _ := strings.Cut(strings.ReplaceAll(last.Body, "\r\n", "\n"), saidStart)
+	if said, _, whole := strings.Cut(said, saidEnd); whole && strings.TrimSpace(said) != "" {
+		body += fmt.Sprintf("\n\n---\n\n### As first posted, at %.7s\n\n%s", last.CommitID, enclosed(said))
 	}
-	return r.body(said)
+	return body
 }
 
-func (r Report) body(said string) string {
+func (r Report) opening() string { return fmt.Sprintf("%s\n### %s\n\n", r.Record.Marker(), r.title()) }
+
+func enclosed(said string) string { return saidStart + "\n\n" + strings.TrimLeft(said, "\n") + saidEnd }
+
+// status lists the earlier findings, and says what was covered at what cost.
+func (r Report) status(costLabel string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n### %s\n\n%s\n\n", r.Record.Marker(), r.title(), r.Headline())
-	b.WriteString(saidStart + "\n" + strings.TrimLeft(said, "\n") + saidEnd + "\n")
 	if len(r.Earlier) > 0 {
 		var lines []string
 		for _, e := range r.Earlier {
@@ -87,7 +95,7 @@ func (r Report) body(said string) string {
 		}
 		b.WriteString("#### Still open\n\n" + bounded(lines, earlierBudget, "- and %d more\n") + "\n")
 	}
-	fmt.Fprintf(&b, "---\n\n%s %s\n\n%s", r.coverage(), r.cost(r.markup()), r.omissions(omissionsBudget, r.markup()))
+	fmt.Fprintf(&b, "---\n\n%s %s\n\n%s", r.coverage(), r.cost(costLabel, r.markup()), r.omissions(omissionsBudget, r.markup()))
 	return strings.TrimSpace(b.String())
 }
 

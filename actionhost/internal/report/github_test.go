@@ -39,7 +39,7 @@ func TestBodyStaysWithinGitHubsLimit(t *testing.T) {
 	first := crowded(0, review.Record{})
 	body := first.Draft(report.MaxInline).Body
 	second := crowded(600, first.Record)
-	for name, body := range map[string]string{"first": body, "second": second.Draft(0).Body, "updated": second.Update(body)} {
+	for name, body := range map[string]string{"first": body, "second": second.Draft(0).Body, "updated": second.Update(forge.Review{Body: body})} {
 		if len(body) > forge.MaxBodyChars || len(body) < review.MaxRecordChars {
 			t.Errorf("the %s body has %d bytes", name, len(body))
 		}
@@ -53,9 +53,9 @@ func TestUpdateIsStable(t *testing.T) {
 	r := reviewOnce(t, tree{}, tree{"a.go": {"x"}}, review.Record{}, "", func(string) ([]review.Claim, bool) {
 		return []review.Claim{{Priority: review.P1, Path: "b.go", Title: "Kept", Body: "```\n<!-- a3s-status -->\n```\nTo the end."}}, true
 	})
-	body := r.Draft(0).Body
+	body := r.Update(forge.Review{Body: r.Draft(0).Body})
 	for _, stored := range []string{body, strings.ReplaceAll(body, "\n", "\r\n")} {
-		if got := r.Update(stored); got != body || !strings.Contains(got, "To the end.") {
+		if got := r.Update(forge.Review{Body: stored}); got != body || !strings.Contains(got, "To the end.") {
 			t.Errorf("got\n%s\nwant\n%s", got, body)
 		}
 	}

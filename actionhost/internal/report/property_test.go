@@ -178,7 +178,7 @@ func (h *history) push(t *rapid.T, head tree) {
 		return
 	}
 	if len(r.New) == 0 && h.body != "" {
-		h.body = r.Update(h.body)
+		h.body = r.Update(forge.Review{Body: h.body})
 	} else {
 		draft := r.Draft(rapid.IntRange(0, 2).Draw(t, "inline comments"))
 		h.body = draft.Body

@@ -94,12 +94,12 @@ func (r Report) Gaps() string {
 type markup struct{ name, words func(string) string }
 
 // cost says what this run cost.
-func (r Report) cost(m markup) string {
+func (r Report) cost(label string, m markup) string {
 	u := r.Usage
 	if r.Runs+r.Failures == 0 {
-		return "Cost: 0 tokens."
+		return label + ": 0 tokens."
 	}
-	s := fmt.Sprintf("Cost: %s (%d from cache)", text.Count(u.TotalTokens, "token"), u.CacheReadTokens)
+	s := fmt.Sprintf("%s: %s (%d from cache)", label, text.Count(u.TotalTokens, "token"), u.CacheReadTokens)
 	if u.CostUSD != nil {
 		s += fmt.Sprintf(", $%.4f", u.Cost())
 	}

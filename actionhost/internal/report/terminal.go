@@ -30,7 +30,7 @@ func (r Report) Text() string {
 	}
 	asItIs := func(s string) string { return s }
 	plain := markup{asItIs, asItIs}
-	fmt.Fprintf(&b, "%s\n%s %s\n%s", r.Headline(), r.coverage(), r.cost(plain), r.omissions(math.MaxInt, plain))
+	fmt.Fprintf(&b, "%s\n%s %s\n%s", r.Headline(), r.coverage(), r.cost("Cost", plain), r.omissions(math.MaxInt, plain))
 	return b.String()
 }
 

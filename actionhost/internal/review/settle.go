@@ -17,6 +17,8 @@ type Standing struct {
 	Earlier []Entry
 	// Closed counts the findings that this review has closed.
 	Closed int
+	// First says that no review came before this one.
+	First bool
 }
 
 // A Keyed is a finding with the key of its [Entry].
@@ -50,7 +52,7 @@ func Settle(latest Record, result *Result, change Change) Standing {
 	entries := latest.Follow(change).Entries
 	fresh, found := recognise(entries, result.Findings)
 	reviewed := func(file string) bool { return result.Files[file].State == Reviewed }
-	var s Standing
+	s := Standing{First: latest.Head == ""}
 	for i := range entries {
 		e := &entries[i]
 		if e.Closed == "" && !found[i] && (reviewed(e.Path) || slices.ContainsFunc(e.Via, reviewed)) {

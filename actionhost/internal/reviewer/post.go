@@ -37,7 +37,7 @@ func lookAgain(ctx context.Context, s *task.Step, subject review.Subject, earlie
 func post(ctx context.Context, s *task.Step, r report.Report, last forge.Review) (url string, published bool, err error) {
 	var posted forge.Review
 	if len(r.New) == 0 && last.ID != 0 {
-		posted, err = s.Forge.UpdateReview(ctx, r.PullRequest, last.ID, r.Update(last.Body))
+		posted, err = s.Forge.UpdateReview(ctx, r.PullRequest, last.ID, r.Update(last))
 	} else {
 		posted, err = create(ctx, s, r)
 	}
