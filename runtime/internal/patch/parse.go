@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -95,6 +96,9 @@ func (p *parser) file() (File, error) {
 	}
 	for p.at(0, "@@") {
 		if h := p.hunk(); len(h.lines) > 0 {
+			if f.From == "" || h.line == 0 {
+				h.addBlankLines()
+			}
 			f.Hunks = append(f.Hunks, h)
 		}
 	}
@@ -153,6 +157,19 @@ func (p *parser) hunk() Hunk {
 		h.lines = h.lines[:len(h.lines)-1]
 	}
 	return h
+}
+
+// addBlankLines mends the hunk of a new file, where a blank line can't be
+// context and has only lost its plus.
+func (h *Hunk) addBlankLines() {
+	if slices.ContainsFunc(h.lines, func(l hunkLine) bool { return l.op != '+' && l.text != "" }) {
+		return
+	}
+	for i, l := range h.lines {
+		if l.bare {
+			h.lines[i].op = '+'
+		}
+	}
 }
 
 func (l hunkLine) isPadding() bool {

@@ -19,7 +19,8 @@ func Decode[T any](raw json.RawMessage) (T, error) {
 	}
 	err := json.Unmarshal(raw, &args)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return args, fmt.Errorf("argument %s can't be a JSON %s: follow the tool's schema", wrong.Field, wrong.Value)
+		name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:] // without the structs that embed it
+		return args, fmt.Errorf("argument %s can't be a JSON %s: follow the tool's schema", name, wrong.Value)
 	}
 	if err != nil {
 		return args, fmt.Errorf("the arguments are not valid (%w): send one JSON object that follows the tool's schema", err)

@@ -19,6 +19,8 @@ const (
 	maxContextLines = 50
 )
 
+const noMatch = "[No match.]\n"
+
 type grepArgs struct {
 	Pattern    string  `json:"pattern"`
 	Path       string  `json:"path"`
@@ -52,7 +54,11 @@ func grepTool(ws *workspace.Workspace) Tool {
 			if err != nil {
 				return "", err
 			}
-			return showHits(hits), ctx.Err()
+			shown := showHits(hits)
+			if shown == noMatch && args.selectsNothing(ctx, ws) {
+				shown = "[No file matches the glob, so nothing was searched. Write several as *.{js,ts}, and a bracket as \\[.]\n"
+			}
+			return shown, ctx.Err()
 		}),
 	}
 }
@@ -77,6 +83,21 @@ func (args grepArgs) compile() (*search.Pattern, error) {
 	return pattern, nil
 }
 
+// selectsNothing tells a mistaken glob from a pattern that is not there.
+func (args grepArgs) selectsNothing(ctx context.Context, ws *workspace.Workspace) bool {
+	if args.Glob == "" {
+		return false
+	}
+	paths, err := ws.Glob(ctx, cmp.Or(args.Path, "."), args.Glob)
+	if err != nil { // the path is a context file
+		return false
+	}
+	for range paths {
+		return false
+	}
+	return true
+}
+
 func showHits(hits iter.Seq[workspace.Hit]) string {
 	var out page
 	var failed int
@@ -92,7 +113,7 @@ func showHits(hits iter.Seq[workspace.Hit]) string {
 		}
 	}
 	if out.Len() == 0 {
-		out.WriteString("[No match.]\n")
+		out.WriteString(noMatch)
 	}
 	if failed > 0 {
 		fmt.Fprintf(&out, "[Files not searched: %d, such as %v.]\n", failed, firstFailure)

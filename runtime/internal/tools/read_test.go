@@ -116,6 +116,8 @@ func TestGrep(t *testing.T) {
 	d.expect("grep", args{"pattern": "x", "glob": "*.go", "context": 1}, "a.go\n2-2\n3:f(x)\n4-4\n")
 	d.expect("grep", args{"pattern": "x", "path": "c.tmp"}, "c.tmp\n1:f(x)\n")
 	d.expect("grep", args{"pattern": "absent"}, "[No match.]\n")
+	d.expect("grep", args{"pattern": "absent", "glob": "*.go"}, "[No match.]\n")
+	d.expectParts("grep", args{"pattern": "x", "glob": "*.go,*.txt"}, "nothing was searched")
 	d.expectParts("grep", args{"pattern": "x", "path": "image"}, "binary")
 	d.expectParts("grep", args{"pattern": "x", "path": "./image"}, "binary")
 	d.expectParts("grep", args{"pattern": "f("}, "missing closing )", "set literal")

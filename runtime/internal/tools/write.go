@@ -92,6 +92,8 @@ func summary(f patch.File, lines []int) string {
 		return "Deleted " + showPath(f.From)
 	case f.From != f.To:
 		return "Renamed " + showPath(f.From) + " to " + showPath(f.To) + atLines(lines)
+	case len(lines) == 0 && f.Mode == "":
+		return "Left " + showPath(f.To) + ` as it was: no line of its hunks starts with "-" or "+"`
 	}
 	return "Changed " + showPath(f.To) + atLines(lines)
 }

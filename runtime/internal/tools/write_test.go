@@ -130,3 +130,16 @@ func TestPatchIsAllOrNothing(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestSlipsAreMendedOrNamed(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, files{"a.go": "one\n"})
+	d.expectParts("write", args{"file_path": "docs/", "content": ""}, "names a folder")
+	d.expectParts("write", args{"file_path": "~/notes.md", "content": ""}, "outside the workspace")
+	d.expectParts("patch", args{"diff": "--- a/a.go\n+++ b/a.go\n@@\n one\n"}, "Left a.go as it was")
+	if changed := d.ws.Changed(); len(changed) > 0 {
+		t.Errorf("changed %q", changed)
+	}
+	d.expect("patch", args{"diff": "--- /dev/null\n+++ b/new\n@@ -0,0 +1,3 @@\n+a\n\n+b\n\n"}, "Added new\n")
+	d.expectFile("new", "a\n\nb\n")
+}

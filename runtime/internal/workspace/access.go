@@ -40,6 +40,12 @@ func (w *Workspace) resolveWrite(name string) (place, error) {
 	if isRooted(filepath.ToSlash(name)) {
 		return place{}, refuse(name, "writes take a path relative to the workspace")
 	}
+	if strings.HasPrefix(filepath.ToSlash(name), "~/") { // it would make a folder that "rm -r ~" does not mean
+		return place{}, refuse(name, "the home folder is outside the workspace. Use a path inside it")
+	}
+	if strings.HasSuffix(filepath.ToSlash(name), "/") {
+		return place{}, refuse(name, "it names a folder. Write a file in it, and the folder is made too")
+	}
 	at, err := w.resolve(name, func(file string) error {
 		if pathrule.Protected(w.repo.prefix+file) || w.inGitDir(file) || withinAny(w.protectedAliases(), file) {
 			return refuse(name, "it is protected, like all that git, CI, shells, editors and agents obey, and credentials. "+
