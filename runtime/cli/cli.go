@@ -22,6 +22,7 @@ func Main(ctx context.Context, args, environ []string, stdin io.Reader, stdout, 
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletion(root)
 
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -57,6 +58,15 @@ func newRootCommand(a *app) *cobra.Command {
 	flags.StringVarP(&a.directory, "directory", "C", "", "the workspace `DIR` (default: the current folder)")
 	flags.StringVar(&a.configFile, "config", "", "read this config `FILE` and no other")
 	return root
+}
+
+// addCompletion adds cobra's command, which keeps root's present output, and
+// makes it a group: help with status 0 would be sourced as a script.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = root.RunE
+	}
 }
 
 // newGroup returns a command that only holds others. Cobra would answer a
