@@ -32,7 +32,7 @@ func admit(ctx context.Context, c *Client, allowed []string, login, did string) 
 	who := fmt.Sprintf("%q, who %s this job,", login, did)
 	fix := fmt.Sprintf("To let %q run it, add that login to the allowed-actors input.", login)
 	if c == nil {
-		return fail(ErrDenied, who+" cannot be looked up without a token and a repository", "Set the github-token input. "+fix)
+		return fail(ErrDenied, who+" cannot be looked up without a repository", "Pass --repository, or set GITHUB_REPOSITORY. "+fix)
 	}
 	switch writer, err := c.CanWrite(ctx, login); {
 	case ctx.Err() != nil:

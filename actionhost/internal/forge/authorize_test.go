@@ -82,7 +82,7 @@ func TestAnyFailedLookupDenies(t *testing.T) {
 func TestAuthorizeWithNothingToGoOn(t *testing.T) {
 	t.Parallel()
 	wantError(t, Authorize(t.Context(), nil, []string{""}, "", ""), ErrDenied, "GITHUB_ACTOR")
-	wantError(t, Authorize(t.Context(), nil, nil, "maintainer", ""), ErrDenied, "github-token")
+	wantError(t, Authorize(t.Context(), nil, nil, "maintainer", ""), ErrDenied, "--repository")
 	if err := Authorize(t.Context(), nil, []string{"maintainer"}, "maintainer", ""); err != nil {
 		t.Error(err)
 	}
