@@ -34,7 +34,6 @@ type Level string
 
 // The levels.
 const (
-	Notice  Level = "notice"
 	Warning Level = "warning"
 	Error   Level = "error"
 )

@@ -53,8 +53,8 @@ func checkNoForgery(t interface{ Fatalf(string, ...any) }, s string) {
 	var out strings.Builder
 	log := NewLog(Job{Actions: true}, &out, redact.New())
 	log.Infof("%s", s)
-	log.Annotate(Annotation{Level: Notice, File: s, Line: 1, Title: s, Message: s})
-	if got := fakerunner.Commands(out.String()); !slices.Equal(got, []string{"notice"}) {
+	log.Annotate(Annotation{Level: Warning, File: s, Line: 1, Title: s, Message: s})
+	if got := fakerunner.Commands(out.String()); !slices.Equal(got, []string{"warning"}) {
 		t.Fatalf("commands %q in %q", got, out.String())
 	}
 }
