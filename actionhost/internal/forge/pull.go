@@ -19,11 +19,7 @@ type PullRequest struct {
 	Number           int
 	Title, Body      string
 	Author           string
-	URL              string
-	State            string // open or closed
-	Draft            bool
 	HeadSHA, BaseSHA string
-	HeadRef, BaseRef string
 	Foreign          bool // the head is not provably from this repository
 	ChangedFiles     int
 }
@@ -85,13 +81,8 @@ func (c *Client) PullRequest(ctx context.Context, number int) (PullRequest, erro
 		Title:        pr.GetTitle(),
 		Body:         pr.GetBody(),
 		Author:       pr.GetUser().GetLogin(),
-		URL:          pr.GetHTMLURL(),
-		State:        pr.GetState(),
-		Draft:        pr.GetDraft(),
 		HeadSHA:      pr.Head.GetSHA(),
 		BaseSHA:      pr.Base.GetSHA(),
-		HeadRef:      pr.Head.GetRef(),
-		BaseRef:      pr.Base.GetRef(),
 		Foreign:      !sameName(pr.Head.GetRepo().GetFullName(), c.Repository()), // a deleted fork has no name
 		ChangedFiles: pr.GetChangedFiles(),
 	}, nil

@@ -31,8 +31,8 @@ func TestChange(t *testing.T) {
 
 	want := Change{
 		PullRequest: PullRequest{
-			Number: 1, Title: "Title", Body: "Body", Author: "stranger", URL: fakegithub.WebURL + "/example/project/pull/1", State: "open",
-			HeadSHA: head, BaseSHA: base, HeadRef: "change-1", BaseRef: "main", Foreign: true, ChangedFiles: 4,
+			Number: 1, Title: "Title", Body: "Body", Author: "stranger",
+			HeadSHA: head, BaseSHA: base, Foreign: true, ChangedFiles: 4,
 		},
 		Files: []File{
 			{Path: "edited", Status: Modified, Additions: 1, Deletions: 1, Patch: "@@ -1 +1 @@\n-a\n+A"},
@@ -113,7 +113,7 @@ func TestThreads(t *testing.T) {
 			{Author: "github-actions[bot]", Body: "All this", Ours: true},
 		}},
 	}
-	if diff := cmp.Diff(want, must(c.Threads(t.Context(), pr.Number))(t), cmpopts.IgnoreFields(Comment{}, "URL")); diff != "" {
+	if diff := cmp.Diff(want, must(c.Threads(t.Context(), pr.Number))(t)); diff != "" {
 		t.Error(diff)
 	}
 }

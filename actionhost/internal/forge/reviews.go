@@ -22,8 +22,7 @@ type Review struct {
 	Body     string
 	CommitID string
 	URL      string
-	State    string // COMMENTED, APPROVED, CHANGES_REQUESTED or DISMISSED
-	Ours     bool   // written with this token's identity, whatever its body claims
+	Ours     bool // written with this token's identity, whatever its body claims
 }
 
 // A Draft is a review to post. It is always posted as a comment, never as an
@@ -121,7 +120,6 @@ func newReview(r *github.PullRequestReview, ours bool) Review {
 		Body:     r.GetBody(),
 		CommitID: r.GetCommitID(),
 		URL:      r.GetHTMLURL(),
-		State:    r.GetState(),
 		Ours:     ours,
 	}
 }

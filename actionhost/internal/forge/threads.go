@@ -11,7 +11,6 @@ import (
 type Comment struct {
 	Author string // empty for a deleted account
 	Body   string
-	URL    string
 	Ours   bool // in a thread: written with this token's identity
 }
 
@@ -37,7 +36,7 @@ const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $aft
           path diffSide line startLine originalLine originalStartLine isOutdated isResolved
           resolvedBy { __typename login }
           comments(first: 100) {
-            nodes { author { __typename login } body url diffHunk state viewerDidAuthor }
+            nodes { author { __typename login } body diffHunk state viewerDidAuthor }
           }
         }
       }
@@ -52,9 +51,9 @@ type threadNode struct {
 	IsOutdated, IsResolved          bool
 	ResolvedBy                      actor
 	Comments                        connection[struct {
-		Author                     actor
-		Body, URL, DiffHunk, State string
-		ViewerDidAuthor            bool
+		Author                actor
+		Body, DiffHunk, State string
+		ViewerDidAuthor       bool
 	}]
 }
 
@@ -103,7 +102,7 @@ func (n threadNode) thread() Thread {
 			continue
 		}
 		t.Hunk = cmp.Or(t.Hunk, c.DiffHunk)
-		t.Comments = append(t.Comments, Comment{Author: c.Author.login(), Body: c.Body, URL: c.URL, Ours: c.ViewerDidAuthor})
+		t.Comments = append(t.Comments, Comment{Author: c.Author.login(), Body: c.Body, Ours: c.ViewerDidAuthor})
 	}
 	return t
 }
@@ -118,7 +117,7 @@ func (c *Client) Comments(ctx context.Context, number int) ([]Comment, error) {
 	}
 	var comments []Comment
 	for _, l := range listed {
-		comments = append(comments, Comment{Author: l.GetUser().GetLogin(), Body: l.GetBody(), URL: l.GetHTMLURL()})
+		comments = append(comments, Comment{Author: l.GetUser().GetLogin(), Body: l.GetBody()})
 	}
 	return comments, nil
 }

@@ -25,7 +25,6 @@ func (r *Repository) Diff(ctx context.Context, base string) (forge.Change, error
 	}
 	var change forge.Change
 	var err error
-	change.BaseRef = base
 	if change.BaseSHA, change.HeadSHA, err = local.mergeBase(ctx, base); err != nil {
 		return forge.Change{}, err
 	}
