@@ -75,7 +75,11 @@ func writeFiles(step *task.Step, outcome task.Outcome) error {
 		return err
 	}
 	safe := markdown.Filter(step.Redactor.String(outcome.Result.Text), step.RepositoryURL())
+	if step.Inputs.Permissions == protocol.PolicyWorkspaceWrite { // the step may have ended before its run
+		err = step.Outputs.Remove(runner.PatchFile)
+	}
 	return errors.Join(
+		err,
 		step.Outputs.Write(runner.ResultFile, append(doc, '\n')),
 		step.Outputs.Write(runner.MessageFile, []byte(outcome.Result.Text)),
 		step.Outputs.Write(runner.SafeMessageFile, []byte(safe)),

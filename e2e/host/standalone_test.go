@@ -55,8 +55,12 @@ func TestStandalone(t *testing.T) {
 		t.Error("the first run's patch passes for the second's")
 	}
 
-	step, _ = j.into(out, "--no-such-flag")
+	rig.Write(t, out, files{"changes.patch": "an earlier run's"})
+	step, _ = j.into(out, "--no-such-flag", "--permissions", "workspace-write")
 	step.Expect(2, "failed", "no-such-flag", "--help")
+	if _, err := os.Stat(filepath.Join(out, "changes.patch")); err == nil {
+		t.Error("an earlier patch passes for that of a step that never ran")
+	}
 }
 
 func TestStandaloneChecksANamedActor(t *testing.T) {

@@ -104,8 +104,14 @@ func (o *Outputs) WriteExact(file File, content []byte) error {
 	return nil
 }
 
-// Remove deletes what an earlier run left in the folder as file.
-func (o *Outputs) Remove(file File) error { return removeIfPresent(filepath.Join(o.dir, file.name)) }
+// Remove deletes what an earlier run left in the folder as file. What this one
+// has written stays.
+func (o *Outputs) Remove(file File) error {
+	if o.dir == "" || o.values[file.output] != "" {
+		return nil
+	}
+	return removeIfPresent(filepath.Join(o.dir, file.name))
+}
 
 // Summarize adds Markdown to the step's summary.
 func (o *Outputs) Summarize(markdown string) error {
