@@ -64,7 +64,7 @@ func TestTheRuntimesAdviceNamesInputs(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, files{"a.txt": "a"}, fakemodel.Call("read", args{"file_path": "a.txt"}))
 	sessions := "session-dir=" + t.TempDir()
-	first := j.Run("prompt=Go.", sessions, "max-turns=1").Expect(3, "partial", "Raise max-turns, or go on with resume")
+	first := j.Run("prompt=Go.", sessions, "max-turns=1").Expect(3, "partial", "limit of 1 turn", "Raise max-turns, or go on with resume")
 	j.Run("prompt=Go.", sessions, "resume="+first.Outputs["session-id"], "permissions=workspace-write").
 		Expect(2, "failed", "Resume it with permissions: read-only")
 	j.Run("prompt=Go.", sessions, "resume=none").Expect(2, "failed", "give session-dir the value")

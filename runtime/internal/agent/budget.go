@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"a3s-action/internal/text"
 	"a3s-action/runtime/protocol"
 )
 
@@ -97,7 +98,7 @@ func (b *Budget) tookTurn(estimate int, usage protocol.Usage) {
 // exhausted fails when no request at all may follow.
 func (b *Budget) exhausted() error {
 	if b.Turns() >= b.limits.Turns {
-		return overBudget("--max-turns", "turns, %d", b.limits.Turns)
+		return overBudget("--max-turns", "%s", text.Count(b.limits.Turns, "turn"))
 	}
 	return b.affords(0)
 }
