@@ -95,7 +95,7 @@ func runAs(t *testing.T, user uint32, env []string) string {
 
 	cmd := exec.CommandContext(t.Context(), os.Getenv(binaryVariable),
 		"--output", "json", "code", "exec", "--tool-policy", "read-only", "--sandbox", "required", "Hi.")
-	cmd.Dir, cmd.Env = filepath.Join(home, "project"), append(env, "HOME="+home)
+	cmd.Dir, cmd.Env = filepath.Join(home, "project"), append([]string{"HOME=" + home}, env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
 	out, err := cmd.CombinedOutput()
 	return fmt.Sprintf("%s(%v)", out, err)

@@ -28,7 +28,7 @@ type runner struct {
 func (r *release) newRunner(t *testing.T) *runner {
 	t.Helper()
 	seen, bin := t.TempDir(), t.TempDir()
-	for _, name := range strings.Fields("bash cp git gzip mkdir mktemp mv rm sha256sum tar") {
+	for name := range strings.FieldsSeq("bash cp git gzip mkdir mktemp mv rm sha256sum tar") {
 		program, err := exec.LookPath(name)
 		if err == nil {
 			err = os.Symlink(program, filepath.Join(bin, name))

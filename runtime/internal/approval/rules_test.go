@@ -211,7 +211,7 @@ func FuzzRulesAndVerdicts(f *testing.F) {
 		if r, err := parseRule(source); err == nil && r.pattern == nil && len(r.words) == 0 {
 			t.Errorf("%q is a rule for every command", source)
 		}
-		if v, clear := parseRisk(answer); clear && (!strings.Contains(answer, "{") || strings.ContainsAny(v.reason, "\n\x1b")) {
+		if v, safe := parseRisk(answer); safe && (!strings.Contains(answer, "{") || strings.ContainsAny(v.reason, "\n\x1b")) {
 			t.Errorf("%q gave %q", answer, v.reason)
 		}
 	})
