@@ -99,9 +99,7 @@ func TestAClientFollowsARunThroughItsStates(t *testing.T) {
 				return yes, nil
 			},
 		}})
-		if err := c.Subscribe(t.Context(), &mcp.SubscribeParams{URI: runsURI}); err != nil {
-			t.Fatal(err)
-		}
+		c.subscribe()
 		for callID, line := range map[string]string{"asked": "touch ran # \u202e", "denied": "rmdir x", "allowed": "ls"} {
 			_, err := c.try(t.Context(), &mcp.CallToolParams{Name: "run_in_shell", Arguments: command(line, toItsEnd), Meta: mcp.Meta{"a3s/callId": callID}})
 			equal(t, callID+" failed", err != nil, callID == "denied")
@@ -215,8 +213,12 @@ func TestALateRiskAnswerMeansAsk(t *testing.T) {
 		var asked atomic.Int32
 		c = connect(t, setup{version: version, flags: []string{"--risk-sampling", "--risk-timeout-ms", "100"}, options: mcp.ClientOptions{
 			ElicitationHandler: answering(&mcp.ElicitResult{Action: "decline"}, &asked),
-			CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*sample, error) {
-				eventually(t, "the timeout", func() bool { return c.runs()[0].State != "evaluating" })
+			CreateMessageHandler: func(request context.Context, _ *mcp.CreateMessageRequest) (*sample, error) {
+				if version == byRequests {
+					<-request.Done() // this handler can outlive the test, so it must not poll
+				} else {
+					eventually(t, "the timeout", func() bool { return c.runs()[0].State != "evaluating" })
+				}
 				return sampled(`{"verdict":"allow"}`), nil
 			},
 		}})

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -52,6 +53,7 @@ type client struct {
 	server     *exec.Cmd
 	dir, state string
 	stderr     *lockedBuffer
+	subscribed atomic.Bool
 }
 
 type lockedBuffer struct {
@@ -79,7 +81,16 @@ func connect(t testing.TB, s setup) *client {
 	}
 	c.server = exec.Command(rig.Binary(t, "a3s"), append([]string{"--directory", c.dir, "mcp"}, s.flags...)...)
 	c.server.Env, c.server.Stderr = rig.Env(t, append([]string{"A3S_STATE_DIR=" + c.state}, s.env...)...), c.stderr
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, &s.options).Connect(t.Context(),
+	sdk := mcp.NewClient(&mcp.Implementation{Name: "test"}, &s.options)
+	sdk.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method == "notifications/subscriptions/acknowledged" {
+				c.subscribed.Store(true)
+			}
+			return next(ctx, method, request)
+		}
+	})
+	session, err := sdk.Connect(t.Context(),
 		&mcp.CommandTransport{Command: c.server, TerminateDuration: time.Minute}, &mcp.ClientSessionOptions{ProtocolVersion: s.version})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, c.stderr)
@@ -185,6 +196,17 @@ func (c *client) read(uri string) string {
 		c.t.Fatal(err)
 	}
 	return result.Contents[0].Text
+}
+
+// subscribe waits for the server to agree, which in rounds the SDK does not.
+func (c *client) subscribe() {
+	c.t.Helper()
+	if err := c.Subscribe(c.t.Context(), &mcp.SubscribeParams{URI: runsURI}); err != nil {
+		c.t.Fatal(err)
+	}
+	if c.InitializeResult().ProtocolVersion == byRounds {
+		eventually(c.t, "the subscription", c.subscribed.Load)
+	}
 }
 
 func (c *client) runs() []answer {

@@ -71,7 +71,8 @@ func TestTimeoutOnlyBoundsTheWait(t *testing.T) {
 		t.Error("a wait without limit returned")
 	}
 	c.call("send_to_shell", object{"id": a.ID, "input": "it"})
-	if a = c.call("await_shell", id); a.TimedOut || a.Output != "got it\n" || *a.ExitCode != 0 {
+	// The cancelled wait may still take what is new, if its notice comes late.
+	if a = c.call("await_shell", object{"id": a.ID, "full_output": true}); a.TimedOut || a.Output != "got it\n" || *a.ExitCode != 0 {
 		t.Errorf("in the end: %+v", a)
 	}
 }
