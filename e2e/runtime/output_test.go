@@ -186,6 +186,7 @@ func TestVersionAndCompletion(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
 	equal(t, "version", u.run("version").Stdout, "a3s "+data[object](u, "version")["version"].(string)+"\n")
+	holds(t, u.run("--version").Stdout, data[object](u, "version")["version"].(string))
 	holds(t, u.run("completion", "bash").Stdout, "__start_a3s")
 	unknown := u.run("completion", "tcsh")
 	equal(t, "the script for an unknown shell", unknown.Stdout, "")

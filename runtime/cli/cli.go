@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"a3s-action/internal/version"
 	"a3s-action/runtime/protocol"
 )
 
@@ -49,6 +50,7 @@ func newRootCommand(a *app) *cobra.Command {
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRun = a.start
+	root.Version = version.String()
 
 	flags := root.PersistentFlags()
 	flags.Var(oneOf(&a.output, formatHuman, formatJSON, formatJSONL), "output", "form of the output")
