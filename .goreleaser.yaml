@@ -15,6 +15,7 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
+    mod_timestamp: "1767225600" # 2026-01-01; builds_info's mtime has no effect
     flags: [-trimpath, -buildvcs=false]
     ldflags: ["-s -w -X a3s-action/internal/version.release={{ .Version }}"]
   - <<: *build
@@ -37,7 +38,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    builds_info: { owner: root, group: root, mode: 0755, mtime: "2026-01-01T00:00:00Z" }
+    builds_info: { owner: root, group: root, mode: 0755 }
     files:
       - src: LICENSE
         info: { owner: root, group: root, mode: 0644, mtime: "2026-01-01T00:00:00Z" }

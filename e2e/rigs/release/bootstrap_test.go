@@ -22,7 +22,7 @@ import (
 type runner struct {
 	release    *release
 	path, seen string
-	toolCache  string
+	cacheHome  string
 }
 
 func (r *release) newRunner(t *testing.T) *runner {
@@ -40,6 +40,9 @@ func (r *release) newRunner(t *testing.T) *runner {
 	return &runner{r, act.Spy(t, "curl", filepath.Join(seen, "curl")) + ":" + bin, seen, t.TempDir()}
 }
 
+// toolCache is where act puts RUNNER_TOOL_CACHE.
+func (r *runner) toolCache() string { return filepath.Join(r.cacheHome, "act", "tool_cache") }
+
 // run runs a user's job, which must end as wanted, and returns its log.
 func (r *runner) run(t *testing.T, want string) string {
 	t.Helper()
@@ -54,10 +57,10 @@ func (r *runner) run(t *testing.T, want string) string {
 		GitHub:  newGitHub(t),
 		Actor:   "maintainer",
 		Event:   "workflow_dispatch",
-		Env:     append(act.Endpoint(model), "SEEN="+r.seen, "RUNNER_TOOL_CACHE="+r.toolCache),
+		Env:     append(act.Endpoint(model), "SEEN="+r.seen),
 		Secrets: []string{"MODEL_KEY=" + fakemodel.Key},
 		Actions: files{"example/project": r.release.action},
-		Runner:  []string{"PATH=" + r.path},
+		Runner:  []string{"PATH=" + r.path, "XDG_CACHE_HOME=" + r.cacheHome},
 	})
 	if got := rig.Read(t, r.seen, "result"); got != want {
 		t.Errorf("a later step saw %q, want %q\n%s", got, want, log)
@@ -71,7 +74,7 @@ const (
 )
 
 func (r *runner) cached() []string {
-	names, _ := filepath.Glob(filepath.Join(r.toolCache, "a3s-action", "*"))
+	names, _ := filepath.Glob(filepath.Join(r.toolCache(), "a3s-action", "*"))
 	return names
 }
 
@@ -141,8 +144,8 @@ func (r *release) fallsBackToSource(t *testing.T) {
 
 	// As on GitHub's runners, whose tool cache has a Go that PATH may lack.
 	goRoot := strings.TrimSpace(rig.Run(t, rig.Cmd{Path: "go", Args: []string{"env", "GOROOT"}}).Stdout)
-	rig.Write(t, runner.toolCache, files{"go/1.26.0/x64.complete": ""})
-	if err := os.Symlink(goRoot, filepath.Join(runner.toolCache, "go/1.26.0/x64")); err != nil {
+	rig.Write(t, runner.toolCache(), files{"go/1.26.0/x64.complete": ""})
+	if err := os.Symlink(goRoot, filepath.Join(runner.toolCache(), "go/1.26.0/x64")); err != nil {
 		t.Fatal(err)
 	}
 	mustHave(t, runner.run(t, answered), "Could not download", "a3s-action "+version+":")
