@@ -45,6 +45,7 @@ func Run(t testing.TB, w Workflow) rig.Result {
 	args := []string{
 		w.Event, "--workflows", w.File, "--actor", w.Actor,
 		"--platform", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-",
+		"--matrix", "runner:ubuntu-latest", // in act, a matrix's jobs race for one runs-on
 		"--no-cache-server", "--action-offline-mode", "--no-skip-checkout",
 		"--env", "ORIGIN=" + w.Origin, "--env", "ARTIFACTS=" + cmp.Or(w.Artifacts, t.TempDir()),
 		"--secret", "GITHUB_TOKEN=" + w.GitHub.Token,
