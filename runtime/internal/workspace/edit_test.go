@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -23,8 +24,22 @@ func TestEditsChangeWhatTheyNameAndNoMore(t *testing.T) {
 	})
 }
 
+func TestStrayBytesThatAnEditJoinsAreKept(t *testing.T) {
+	redactor := redact.New()
+	doc, err := parseDocument([]byte("\xc3 \xa9\n"), redactor)
+	if err != nil {
+		t.Fatal(err)
+	}
+	space := strings.Index(doc.text(), " ")
+	data, err := doc.apply(doc.text(), []Edit{{space, space + 1, ""}}, redactor)
+	if err != nil || string(data) != "\xc3\xa9\n" {
+		t.Errorf("got %q, %v", data, err)
+	}
+}
+
 func FuzzEdits(f *testing.F) {
 	f.Add("a\r\nb "+dummySecret+"\n\xe9", []byte{0, 2, 3, 3}, "x\n")
+	f.Add("\xc3 \xa9\xe9", []byte{1, 2}, "")
 	f.Fuzz(func(t *testing.T, stored string, offsets []byte, text string) {
 		if !strings.ContainsAny(text, "\r\x00") && text == strings.ToValidUTF8(text, "") && encodingOf([]byte(stored+text)) == plain {
 			checkEdits(t, stored, offsets, text)
@@ -63,7 +78,8 @@ func checkEdits(t interface{ Fatalf(string, ...any) }, stored string, offsets []
 		return
 	}
 	after, err := parseDocument(data, redactor)
-	if err != nil || after.encoding != plain || slices.ContainsFunc(after.lines, func(l line) bool { return l.stored != l.shown && !strings.Contains(want, l.shown) }) {
+	if err != nil || after.encoding != plain || wideRunes(after.text()) > wideRunes(want) ||
+		slices.ContainsFunc(after.lines, func(l line) bool { return l.stored != l.shown && !strings.Contains(want, l.shown) }) {
 		return // the edit has joined bytes into something new
 	}
 	if after.text() != want {
@@ -86,4 +102,14 @@ func runeStarts(s string) (starts []int) {
 		starts = append(starts, at)
 	}
 	return starts
+}
+
+// wideRunes counts the characters beyond ASCII, other than those that mark a stray byte.
+func wideRunes(s string) (n int) {
+	for _, r := range s {
+		if r >= utf8.RuneSelf && r != utf8.RuneError {
+			n++
+		}
+	}
+	return n
 }
