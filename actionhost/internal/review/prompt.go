@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"a3s-action/actionhost/internal/forge"
 	"a3s-action/internal/markdown"
@@ -37,7 +38,8 @@ const (
 	maxListedFiles      = 40
 )
 
-// A Brief is what all the runs of one review are told.
+// A Brief is what all the runs of one review are told. It must not change once
+// it has given a prompt.
 type Brief struct {
 	Scope
 	Prompt   string   // the user's own standard for a finding, if any
@@ -53,6 +55,9 @@ type Brief struct {
 	// OnlyChanged says that the tools can show no other files than the changed.
 	OnlyChanged bool
 	Redactor    *redact.Redactor
+
+	aboutOnce sync.Once // its cost grows with the change, and so does the number of runs
+	about     []string
 }
 
 // Settings names all that decides what a review finds. Files that were
@@ -131,6 +136,11 @@ func (b *Brief) writeShared(p *prompt, instructions string) {
 		"The priorities are P0, an outage or a breach; P1, a bug or a broken stated rule; P2, a risk; and P3, a nit. "+
 			"The lowest that is reported here is %s. What is less grave is not a finding, whatever priority it is given.", b.Priority))
 
+	b.aboutOnce.Do(func() { b.about = b.aboutTheChange() })
+	p.section("The change", b.about...)
+}
+
+func (b *Brief) aboutTheChange() []string {
 	about := []string{text.QuoteRule}
 	if b.Title != "" || b.Description != "" {
 		description, _ := text.Truncate(b.visible(b.Description), maxDescriptionBytes)
@@ -140,7 +150,7 @@ func (b *Brief) writeShared(p *prompt, instructions string) {
 	if b.OnlyChanged {
 		about = append(about, "The tools can show only the changed files. That you can't find something does not mean that it is missing.")
 	}
-	p.section("The change", about...)
+	return about
 }
 
 // overview names the changed files, also those that are skipped or another
