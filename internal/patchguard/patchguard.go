@@ -23,6 +23,27 @@ const MaxBytes = 256 << 20
 // secret. An edit beside a secret that the file already held adds none.
 func Check(patch []byte, redactor *redact.Redactor) error {
 	files, err := parse(patch)
+	if err != nil {
+		return err
+	}
+	return checkNew(files, redactor)
+}
+
+// CheckBothSides is [Check], and also refuses a patch whose old lines hold a
+// secret that the repository does not. Deleting a build's log would otherwise
+// publish it. Committed returns a file's text, or "".
+func CheckBothSides(patch []byte, redactor *redact.Redactor, committed func(path string) string) error {
+	files, err := parse(patch)
+	if err != nil {
+		return err
+	}
+	if err := checkNew(files, redactor); err != nil {
+		return err
+	}
+	return checkOld(files, redactor, committed)
+}
+
+func checkNew(files []*gitdiff.File, redactor *redact.Redactor) error {
 	for _, file := range files {
 		added, err := side(file, file.BinaryFragment, gitdiff.OpAdd)
 		removed, _ := side(file, nil, gitdiff.OpDelete)
@@ -30,21 +51,17 @@ func Check(patch []byte, redactor *redact.Redactor) error {
 			return fmt.Errorf("it would add a secret to %q", redactor.String(file.NewName))
 		}
 	}
-	return err
+	return nil
 }
 
-// CheckOld returns an error that names the first file whose old lines, as patch
-// repeats them, hold a secret that the repository does not. Deleting a build's
-// log would otherwise publish it. Committed returns a file's text, or "".
-func CheckOld(patch []byte, redactor *redact.Redactor, committed func(path string) string) error {
-	files, err := parse(patch)
+func checkOld(files []*gitdiff.File, redactor *redact.Redactor, committed func(path string) string) error {
 	for _, file := range files {
 		old, err := side(file, file.ReverseBinaryFragment, gitdiff.OpContext, gitdiff.OpDelete)
 		if secrets := secretsIn(old, redactor); err != nil || len(secrets) > 0 && !within(narrow(committed(file.OldName)), secrets) {
 			return fmt.Errorf("it would show a secret in %q that is not committed", redactor.String(file.OldName))
 		}
 	}
-	return err
+	return nil
 }
 
 func parse(patch []byte) ([]*gitdiff.File, error) {

@@ -49,7 +49,7 @@ func TestAnOldSecretIsShownOnlyIfItIsCommitted(t *testing.T) {
 		"in UTF-16": "@@ -1 +1 @@\n-" + wide(known) + "\n+b\n",
 	} {
 		for committed, passes := range map[string]bool{"": false, "a\n": false, hunk: true} {
-			err := patchguard.CheckOld([]byte(header+hunk), redact.New(known), func(string) string { return committed })
+			err := patchguard.CheckBothSides([]byte(header+hunk), redact.New(known), func(string) string { return committed })
 			if (err == nil) != passes {
 				t.Errorf("%s, with %q committed: %v", name, committed, err)
 			}

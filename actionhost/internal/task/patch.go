@@ -35,10 +35,7 @@ func (s *Step) keepPatch(ctx context.Context, path string) error {
 		return nil
 	}
 	if err == nil {
-		err = patchguard.Check(patch, s.Redactor)
-	}
-	if err == nil {
-		err = patchguard.CheckOld(patch, s.Redactor, func(name string) string { return s.Source.Committed(ctx, name) })
+		err = patchguard.CheckBothSides(patch, s.Redactor, func(name string) string { return s.Source.Committed(ctx, name) })
 	}
 	if err != nil {
 		return protocol.Errorf(protocol.CodeFailed, "patch-file is withheld: %v", err).
