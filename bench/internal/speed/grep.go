@@ -24,25 +24,27 @@ var searches = []struct {
 
 // grep sets a whole run with one search, from start to exit, against ripgrep's.
 func (l *lab) grep(ctx context.Context) (rows []Row, err error) {
+	rg := l.ripgrep()
 	for _, search := range searches {
 		one := turn{
 			call:   playback.Call{Tool: "grep", Arguments: map[string]any{"pattern": search.pattern, "ignore_case": search.ignoreCase}},
 			brings: []string{search.known},
 		}
 		var trials []trial
-		if rg := l.ripgrep(); rg != "" {
+		if rg != "" {
 			c := command{dir: l.Source, args: []string{rg, "--hidden", "--heading", "--line-number", search.pattern, "."}}
 			if search.ignoreCase {
 				c.args = append(c.args, "--ignore-case")
 			}
-			trials = append(trials, func(ctx context.Context, r *room) (sample, error) {
-				s, found, err := r.run(ctx, c)
-				one.brings = matchesIn(found)
+			var found string
+			trials = append(trials, func(ctx context.Context, r *room) (s sample, err error) {
+				s, found, err = r.run(ctx, c)
 				return s, err
 			})
-			if _, err := l.once(ctx, false, trials[0]); err != nil { // we must find all that it finds
+			if _, err := l.once(ctx, false, trials[0]); err != nil {
 				return rows, fmt.Errorf("ripgrep: %w", err)
 			}
+			one.brings = matchesIn(found) // we must find all that it finds
 		}
 		timed, err := l.timed(ctx, append(trials, l.runtime().doing(job{l.Source, []turn{one}}))...)
 		if err != nil {
