@@ -22,7 +22,7 @@ func TestBadUsage(t *testing.T) {
 		"grep":        "name rows with -only",
 	} {
 		err := run(t.Context(), strings.Fields(args), nil, io.Discard, io.Discard)
-		rig.Holds(t, args, fmt.Sprint(err), want)
+		rig.Holds(t, fmt.Sprint(err), want)
 	}
 }
 
@@ -64,7 +64,7 @@ func TestReviewsAreScoredWithAndWithoutVerification(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rig.Holds(t, "the report", report,
+	rig.Holds(t, report,
 		"| Without verification | 50% (1 of 2) | 100% (1 of 1) | 100% (1 of 1) | 0% (0 of 1) | 220 | $0.2000 |",
 		"| With verification | 100% (1 of 1) | 100% (1 of 1) | 100% (1 of 1) | 100% (1 of 1) | 440 | $0.4000 |")
 }

@@ -9,6 +9,7 @@ import (
 	"a3s-action/internal/fakegithub"
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 )
 
 func addressing(more ...string) []string {
@@ -22,7 +23,7 @@ func TestThreadsBecomeEditsAndAPatch(t *testing.T) {
 	w.thread("maintainer", "top.txt", 1, "Said elsewhere")
 
 	edit := fakemodel.Call("edit", args{"file_path": "sum.go", "old_string": "99", "new_string": "1 << 6"})
-	e := w.run("completed", addressing("working-directory=app", "prompt=Keep to our style."), read("sum.go"), edit, answer)
+	e := w.run("completed", addressing("working-directory=app", "prompt=Keep to our style."), stage.Read("sum.go"), edit, answer)
 	w.inOrder(e.sent, "Address the unresolved review threads", "Keep to our style.",
 		`"sum.go", line 3`, "@@ -1,3 +1,3 @@", "+const limit = 99", `"comment by maintainer"`, "Use a power of two.", suggestion)
 	w.without(e.sent, "unseen", "elsewhere")

@@ -11,6 +11,7 @@ import (
 	"a3s-action/internal/fakegithub"
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 )
 
 var (
@@ -23,8 +24,6 @@ func asking(more ...string) []string {
 	return append([]string{"prompt=Answer the comment.", "event-context=true"}, more...)
 }
 
-func read(path string) fakemodel.Reply { return fakemodel.Call("read", args{"file_path": path}) }
-
 func TestAMentionIsAnsweredAboutTheHead(t *testing.T) {
 	w := newWorld(t, fakegithub.PullRequest{Title: "Raise the limit", Body: "Ten was too few."}, before, after)
 	w.pr.AddReview(fakegithub.Review{Author: "maintainer", Body: "Needs a reason."})
@@ -35,7 +34,7 @@ func TestAMentionIsAnsweredAboutTheHead(t *testing.T) {
 
 	for workspace, from := range map[string]string{w.job.Workspace: "git objects", rig.Tree(t, nil): "tarball"} {
 		w.job.Workspace = workspace
-		e := w.run("completed", asking(), read("sum.go").And("read", args{"file_path": "other.go"}), answer)
+		e := w.run("completed", asking(), stage.Read("sum.go").And("read", args{"file_path": "other.go"}), answer)
 		w.inOrder(e.sent,
 			"Answer the comment.", "pull request #1", "Raise the limit", "Ten was too few.",
 			`"sum.go" modified +1 -1`, "-const limit = 10\n+const limit = 99",
@@ -120,7 +119,7 @@ func TestAWorkingDirectoryNarrowsTheConversation(t *testing.T) {
 	w := newWorld(t, fakegithub.PullRequest{}, files{"app/a.go": "old\n"}, files{"app/a.go": "new code\n", "apple/b.go": "elsewhere\n"})
 	w.thread("maintainer", "apple/b.go", 1, "Said elsewhere")
 	w.mention("@a3s?")
-	e := w.run("completed", asking("working-directory=app"), read("a.go"), answer)
+	e := w.run("completed", asking("working-directory=app"), stage.Read("a.go"), answer)
 	w.inOrder(e.sent, `"a.go" modified`, "+new code", "new code")
 	w.without(e.sent, "elsewhere")
 }
@@ -129,7 +128,7 @@ func TestAWorkingDirectoryThatBecomesALink(t *testing.T) {
 	w := newWorld(t, fakegithub.PullRequest{Fork: true}, files{"app/a.go": "old\n", "private/notes": "not for the model\n"}, after)
 	w.pr.PushFiles(files{"app/a.go": fakegithub.Deleted, "app": fakegithub.Link("private")})
 	w.mention("@a3s?")
-	w.without(w.run("completed", asking("working-directory=app"), read("notes"), answer).sent, "not for the model")
+	w.without(w.run("completed", asking("working-directory=app"), stage.Read("notes"), answer).sent, "not for the model")
 	if _, err := os.Stat(filepath.Join(w.job.Workspace, "app", "a.go")); err != nil {
 		t.Errorf("the checkout changed: %v", err)
 	}

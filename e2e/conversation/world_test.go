@@ -35,15 +35,10 @@ func newWorld(t *testing.T, about fakegithub.PullRequest, base, change files) *w
 	dir := rig.Repo(t, base)
 	rig.Git(t, dir, "checkout", "-q", "--detach")
 	rig.Write(t, dir, change)
-	rig.Git(t, dir, "add", "-A")
-	rig.Git(t, dir, "commit", "-q", "-m", "Change")
+	rig.Commit(t, dir, "Change")
 
 	gh := fakegithub.Start(fakegithub.Config{Permissions: map[string]string{"contents": "read", "pull-requests": "read"}})
-	t.Cleanup(func() {
-		if err := gh.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, gh)
 	gh.SetRole("maintainer", "write")
 	about.Base, about.Head = gh.Import(dir, "main"), gh.Import(dir, "HEAD")
 	pr := gh.Open(about)

@@ -56,7 +56,7 @@ func TestARefusalCanSkip(t *testing.T) {
 	j := newJob(t, nil)
 	j.Actor = "stranger"
 	step := j.Run("prompt=Go.", "on-unauthorized=Skip").Expect(0, "skipped", "stranger", "allowed-actors")
-	rig.Lacks(t, "the log", step.Log, "::error")
+	rig.Lacks(t, step.Log, "::error")
 }
 
 func TestAJobWithNoActorIsRefused(t *testing.T) {

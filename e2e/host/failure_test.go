@@ -85,20 +85,20 @@ func TestAFailureDoesNotRepeatTheModelsWords(t *testing.T) {
 	j := newJob(t, nil, fakemodel.Refuse(words), invalid, invalid, invalid, invalid)
 
 	step := j.Run("prompt=Go.").Expect(1, "failed")
-	rig.Lacks(t, "the log or the summary", step.Log+step.Summary, words)
+	rig.Lacks(t, step.Log+step.Summary, words)
 
 	// Only the error names what does not fit the schema.
 	step = j.Run("prompt=Go.", `output-schema={"type":"object","additionalProperties":false}`).Expect(1, "failed", words)
-	rig.Lacks(t, "the summary", step.Summary, words)
-	rig.Holds(t, "the summary", step.Summary, "`code.exec.failed`")
+	rig.Lacks(t, step.Summary, words)
+	rig.Holds(t, step.Summary, "`code.exec.failed`")
 }
 
 func TestAFailureKeepsTheWorkSoFar(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, nil, stage.Write("a.txt", "a\n").Using(fakemodel.Usage{Prompt: 6, Completion: 1}), fakemodel.QuotaSpent())
 	step := j.Run("prompt=Go.", "permissions=workspace-write").Expect(1, "failed")
-	rig.Holds(t, "usage-json", step.Outputs["usage-json"], `"total_tokens":7`)
-	rig.Holds(t, "the patch", step.File("patch-file"), "+a\n")
+	rig.Holds(t, step.Outputs["usage-json"], `"total_tokens":7`)
+	rig.Holds(t, step.File("patch-file"), "+a\n")
 }
 
 func TestTheDeadlineFailsTheStep(t *testing.T) {

@@ -32,5 +32,5 @@ func TestTheRuntimeCannotReadTheHostsEnvironment(t *testing.T) {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
 	}
 	log, _ := cmd.CombinedOutput()
-	rig.Holds(t, "the log", string(log), "environ: Permission denied")
+	rig.Holds(t, string(log), "environ: Permission denied")
 }

@@ -50,8 +50,8 @@ func TestAReadOnlyPrompt(t *testing.T) {
 		result.SessionID == "" || result.SessionID != step.Outputs["session-id"] || step.File("final-message-file") != answer {
 		t.Errorf("result: %+v", result)
 	}
-	rig.Holds(t, "the summary", step.Summary, "`openai/priced`", "**Turns:** 2", "420 tokens", "25% of them from the cache", "$0.3500", "`read` × 1")
-	rig.Lacks(t, "the log or the summary", step.Log+step.Summary, "greeting", j.GitHub.Token)
+	rig.Holds(t, step.Summary, "`openai/priced`", "**Turns:** 2", "420 tokens", "25% of them from the cache", "$0.3500", "`read` × 1")
+	rig.Lacks(t, step.Log+step.Summary, "greeting", j.GitHub.Token)
 	if first := j.Model.Requests()[0]; first.Prompt() != "What is the greeting?" || first.Effort != "high" {
 		t.Errorf("prompt %q at effort %q", first.Prompt(), first.Effort)
 	}
@@ -114,8 +114,8 @@ func TestEditsComeAsAPatchForTheRepositorysRoot(t *testing.T) {
 
 	step := j.Run("prompt=Translate.", "permissions=workspace-write", "working-directory=app", "writable-paths=*.txt").Expect(0, "completed")
 	step.ExpectOutputs(files{"changed-files": `["app/main.txt","app/new é.txt"]`})
-	rig.Holds(t, "the summary", step.Summary, "`app/main.txt`")
-	rig.Holds(t, "the system prompt", j.Model.Requests()[0].System, "Count in French.")
+	rig.Holds(t, step.Summary, "`app/main.txt`")
+	rig.Holds(t, j.Model.Requests()[0].System, "Count in French.")
 
 	fresh := rig.Repo(t, before)
 	rig.Git(t, fresh, "apply", step.Outputs["patch-file"])
@@ -139,7 +139,7 @@ func TestABudgetEndsTheStepAsPartialAndKeepsItsWork(t *testing.T) {
 			name, _, _ := strings.Cut(limit, "=")
 			step := j.Run("prompt=Go.", "permissions=workspace-write", "config=ci.acl", limit).Expect(3, "partial", "::error::", name)
 			step.ExpectOutputs(files{"final-message": "Half way.", "changed-files": `["a.txt"]`})
-			rig.Holds(t, "the patch", step.File("patch-file"), "+a\n")
+			rig.Holds(t, step.File("patch-file"), "+a\n")
 			if failure := step.Result().Error; failure.Code != protocol.CodeIncomplete || failure.Details.Usage.TotalTokens != 60010 {
 				t.Errorf("result: %s", step.File("result-file"))
 			}
@@ -199,8 +199,8 @@ func TestContextFilesAreRedactedData(t *testing.T) {
 
 	j.Run("prompt=Why red? "+plainToken, j.usePlainToken(),
 		"context-files=notes.txt\n\n"+filepath.Join(j.Temp, "ci.log")).Expect(0, "completed")
-	rig.Holds(t, "what the model got", j.Sent(), "untrusted-", "a note in the workspace", "FAIL: TestMiddle with")
-	rig.Lacks(t, "what the model got", j.Sent(), plainToken)
+	rig.Holds(t, j.Sent(), "untrusted-", "a note in the workspace", "FAIL: TestMiddle with")
+	rig.Lacks(t, j.Sent(), plainToken)
 }
 
 func TestEventContext(t *testing.T) {
@@ -213,8 +213,8 @@ func TestEventContext(t *testing.T) {
 	j.Run("prompt=Triage.").Expect(0, "completed")
 
 	with, without := j.Model.Requests()[0].Prompt(), j.Model.Requests()[1].Prompt()
-	rig.Holds(t, "the prompt", with, "Triage.", "<untrusted-", "It crashes", "On start.", "Still so?")
-	if rig.Lacks(t, "the prompt", with, "hidden order"); without != "Triage." {
+	rig.Holds(t, with, "Triage.", "<untrusted-", "It crashes", "On start.", "Still so?")
+	if rig.Lacks(t, with, "hidden order"); without != "Triage." {
 		t.Errorf("unasked, the prompt is %q", without)
 	}
 }
@@ -257,10 +257,10 @@ func TestNothingThatTheModelChoosesIsObeyedOrLeaks(t *testing.T) {
 	if commands := fakerunner.Commands(step.Log); len(commands) > 0 {
 		t.Errorf("forged %q:\n%s", commands, step.Log)
 	}
-	rig.Lacks(t, "what the step wrote", step.Everything(), deployKey, fakemodel.Key, j.GitHub.Token)
-	rig.Holds(t, "the summary", step.Summary, "``::warning::`<b>.txt``")
-	rig.Holds(t, "final-message", step.Outputs["final-message"], "![x](https://example.invalid/x) @maintainer")
-	rig.Lacks(t, "safe-markdown-file", step.File("safe-markdown-file"), "![x](", " @maintainer")
+	rig.Lacks(t, step.Everything(), deployKey, fakemodel.Key, j.GitHub.Token)
+	rig.Holds(t, step.Summary, "``::warning::`<b>.txt``")
+	rig.Holds(t, step.Outputs["final-message"], "![x](https://example.invalid/x) @maintainer")
+	rig.Lacks(t, step.File("safe-markdown-file"), "![x](", " @maintainer")
 }
 
 func TestAPatchThatWouldAddTheTokenIsWithheld(t *testing.T) {
@@ -269,5 +269,5 @@ func TestAPatchThatWouldAddTheTokenIsWithheld(t *testing.T) {
 	step := j.Run("prompt=Go.", "permissions=workspace-write", j.usePlainToken()).
 		Expect(1, "failed", "patch-file is withheld", "a.txt")
 	step.ExpectOutputs(files{"patch-file": "", "changed-files": `["a.txt"]`})
-	rig.Lacks(t, "what the step wrote", step.Everything(), plainToken)
+	rig.Lacks(t, step.Everything(), plainToken)
 }

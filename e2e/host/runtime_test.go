@@ -33,8 +33,8 @@ func TestWhatARuntimeIsGiven(t *testing.T) {
 		t.Errorf("prompt %q, arguments:\n%s", got.Stdin, diff)
 	}
 	env := strings.Join(got.Env, "\n")
-	rig.Holds(t, "the environment", env, "OPENAI_API_KEY="+fakemodel.Key, "NO_PROXY=localhost", "A3S_STATE_DIR="+j.Temp)
-	rig.Lacks(t, "the environment", strings.ToUpper(env), strings.ToUpper(j.GitHub.Token), "INPUT_", "GITHUB_", "GH_TOKEN", "ACTIONS_", "CI_JOB", "PWNED")
+	rig.Holds(t, env, "OPENAI_API_KEY="+fakemodel.Key, "NO_PROXY=localhost", "A3S_STATE_DIR="+j.Temp)
+	rig.Lacks(t, strings.ToUpper(env), strings.ToUpper(j.GitHub.Token), "INPUT_", "GITHUB_", "GH_TOKEN", "ACTIONS_", "CI_JOB", "PWNED")
 }
 
 func TestAnInputThatTheRuntimeCannotServeIsRefusedBeforeThePrompt(t *testing.T) {
@@ -74,12 +74,12 @@ func TestARuntimeThatBreaksItsWordFailsTheStep(t *testing.T) {
 			}
 			step := j.Run(with...).Expect(1, "failed", cause)
 			step.ExpectOutputs(files{"structured-output": ""})
-			rig.Lacks(t, "what the step wrote", step.Everything(), fakemodel.Key)
+			rig.Lacks(t, step.Everything(), fakemodel.Key)
 			if commands := fakerunner.Commands(step.Log); !slices.Equal(commands, []string{"error"}) {
 				t.Errorf("commands: %q", commands)
 			}
 			if strings.Contains(behaviour, "policy") {
-				rig.Lacks(t, "what the step wrote", step.Everything(), "From the stand-in.")
+				rig.Lacks(t, step.Everything(), "From the stand-in.")
 			}
 			if (j.standInCall() == nil) != (behaviour == "has no profiles") {
 				t.Error("only a runtime with the closed profiles gets the prompt")

@@ -55,7 +55,7 @@ func TestACancelledStepStillReports(t *testing.T) {
 			}))
 			step := j.signalAfter("write a.txt", func() { <-asked }, signal, "prompt=Go.", "permissions=workspace-write").
 				Expect(130, "failed", "cancelled")
-			rig.Holds(t, "the patch", step.File("patch-file"), "+a\n")
+			rig.Holds(t, step.File("patch-file"), "+a\n")
 			if failure := step.Result().Error; failure.Code != protocol.CodeCancelled || failure.Details.SessionID == "" {
 				t.Errorf("result: %s", step.File("result-file"))
 			}
@@ -81,7 +81,7 @@ func TestNothingOfTheRuntimeOutlivesTheStep(t *testing.T) {
 				j.Run("prompt=Go.", runtime).Expect(0, "completed")
 			} else {
 				step := j.signalAfter("Turn 1", func() {}, syscall.SIGTERM, "prompt=Go.", runtime).Expect(130, "failed")
-				rig.Holds(t, "usage-json", step.Outputs["usage-json"], `"total_tokens":5`)
+				rig.Holds(t, step.Outputs["usage-json"], `"total_tokens":5`)
 			}
 			if err := <-died; err != nil {
 				t.Error(err)

@@ -43,7 +43,7 @@ func TestStandalone(t *testing.T) {
 		"safe-markdown-file": filepath.Join(out, "message.safe.md"),
 		"patch-file":         filepath.Join(out, "changes.patch"),
 	})
-	if rig.Lacks(t, "the log", step.Log, "::", j.GitHub.Token); stdout != "" || len(j.GitHub.Requests()) > 0 {
+	if rig.Lacks(t, step.Log, "::", j.GitHub.Token); stdout != "" || len(j.GitHub.Requests()) > 0 {
 		t.Errorf("unasked, it printed %q or called GitHub", stdout)
 	}
 
@@ -72,7 +72,7 @@ func TestStandaloneChecksANamedActor(t *testing.T) {
 	step, _ := j.into(j.Temp, append(argv, "stranger")...)
 	step.Expect(1, "failed", "stranger", "allowed-actors")
 	step, _ = j.into(j.Temp, append(argv, "maintainer")...)
-	rig.Lacks(t, "the log", step.Expect(0, "completed").Log, "No actor check")
+	rig.Lacks(t, step.Expect(0, "completed").Log, "No actor check")
 }
 
 func TestHelpVersionAndTheBuiltInRuntime(t *testing.T) {
@@ -84,7 +84,7 @@ func TestHelpVersionAndTheBuiltInRuntime(t *testing.T) {
 		"--tool-policy":    {"a3s", "code", "exec", "--help"},
 	} {
 		result := j.standalone(argv...)
-		if rig.Holds(t, "the output", result.Stdout, want); result.Exit != 0 {
+		if rig.Holds(t, result.Stdout, want); result.Exit != 0 {
 			t.Errorf("%q: exit %d", argv, result.Exit)
 		}
 	}
@@ -96,5 +96,5 @@ func TestBytesThatAreNoTextDoNotSpoilAPrompt(t *testing.T) {
 	rig.Write(t, j.Workspace, files{"menu.txt": "tea\ncaf\xe9 au lait\n"})
 	step, _ := j.into(j.Temp, "--task", "review", "--base", "main")
 	step.Expect(0, "completed")
-	rig.Holds(t, "what the model got", j.Sent(), "caf\uFFFD au lait")
+	rig.Holds(t, j.Sent(), "caf\uFFFD au lait")
 }

@@ -80,8 +80,8 @@ func TestWhoseSettingsCount(t *testing.T) {
 
 			other := files{"base": "head", "head": "base"}[c.want]
 			for _, kind := range []string{" prompt", "-config", " schema", " rules", "-unnamed", " skill"} {
-				rig.Holds(t, "what the model got", j.Sent(), c.want+kind)
-				rig.Lacks(t, "what the model got", j.Sent(), other+kind)
+				rig.Holds(t, j.Sent(), c.want+kind)
+				rig.Lacks(t, j.Sent(), other+kind)
 			}
 		})
 	}
@@ -92,7 +92,7 @@ func TestWithNoCheckoutThePromptComesFromTheBase(t *testing.T) {
 	j, _ := pullRequestJob(t, false, fakemodel.Say("Yes."))
 	j.Workspace = rig.Tree(t, nil)
 	j.Run("prompt-file=prompt.md", "config=ci.acl").Expect(0, "completed")
-	rig.Holds(t, "what the model got", j.Sent(), "base prompt", "base-config")
+	rig.Holds(t, j.Sent(), "base prompt", "base-config")
 }
 
 func TestAForkGetsNoSayByOtherMeans(t *testing.T) {

@@ -23,7 +23,7 @@ func TestEventsThatStartAReview(t *testing.T) {
 	w.body(0)
 
 	s := w.on("push", []byte("{}"), review...).ends("failed", 2)
-	has(t, s.log(), "pull-request-number")
+	rig.Holds(t, s.log(), "pull-request-number")
 }
 
 func TestChatterIsSkippedBeforeAuthorization(t *testing.T) {
@@ -96,7 +96,7 @@ func TestToolsSeeTheHeadWhateverIsCheckedOut(t *testing.T) {
 
 			w.model = reads("a.go")
 			s := w.publish().completes().read("a.go")
-			has(t, s.requests[1].Results()[0].Text, "as at the head")
+			rig.Holds(t, s.requests[1].Results()[0].Text, "as at the head")
 			equal(t, "the checkout", snapshot(t, w.workspace), before)
 		})
 	}
@@ -106,7 +106,7 @@ func TestFileThatTheTarballOmitsIsFetched(t *testing.T) {
 	w := newWorld(t, nil, files{".gitattributes": "hidden.go export-ignore\n", "hidden.go": "bug(hidden)\n"})
 	w.model = reads("hidden.go")
 	s := w.publish().completes()
-	has(t, s.requests[1].Results()[0].Text, "bug(hidden)")
+	rig.Holds(t, s.requests[1].Results()[0].Text, "bug(hidden)")
 	w.inline("hidden.go:1")
 }
 
@@ -115,8 +115,8 @@ func TestWithoutATarballTheChangedFilesAreFetched(t *testing.T) {
 	w.gh.Inject(fakegithub.Fault{Path: "/tarball", Status: http.StatusNotFound, Times: fakegithub.Always})
 	w.model = reads("a.go")
 	s := w.publish().completes()
-	has(t, s.requests[1].Results()[0].Text, "bug(fetched)")
-	has(t, s.requests[0].Prompt(), "only the changed files")
+	rig.Holds(t, s.requests[1].Results()[0].Text, "bug(fetched)")
+	rig.Holds(t, s.requests[0].Prompt(), "only the changed files")
 }
 
 func TestSettingsComeFromTheBase(t *testing.T) {
@@ -125,8 +125,8 @@ func TestSettingsComeFromTheBase(t *testing.T) {
 	}
 	w := newWorld(t, settings("maintainer"), with(settings("stranger"), files{"lib/a.go": "x\n"}), fakegithub.PullRequest{Fork: true})
 	s := w.publish("--prompt-file", "review.md", "--review-exclude", "*.md").completes().read("lib/a.go")
-	has(t, s.sent(), "maintainer's prompt", "maintainer's root rule", "maintainer's lib rule")
-	lacks(t, s.sent(), "stranger's")
+	rig.Holds(t, s.sent(), "maintainer's prompt", "maintainer's root rule", "maintainer's lib rule")
+	rig.Lacks(t, s.sent(), "stranger's")
 }
 
 func TestSkipRules(t *testing.T) {
@@ -163,7 +163,7 @@ func TestSkipRules(t *testing.T) {
 	s.read(".gitattributes", "adopted.go", "new.go", "old/own.js", "posing.go")
 	for path, state := range states {
 		if state != "reviewed" {
-			has(t, w.body(1), "`"+path+"`")
+			rig.Holds(t, w.body(1), "`"+path+"`")
 		}
 	}
 }
@@ -173,7 +173,7 @@ func TestIncludeNarrowsTheReviewButNotTheTools(t *testing.T) {
 	w.model = reads("test/b.go")
 	s := w.publish("--review-include", "src").completes().read("src/a.go")
 	equal(t, "state", s.states()["test/b.go"], "outside review-include")
-	has(t, s.sent(), "still readable")
+	rig.Holds(t, s.sent(), "still readable")
 }
 
 func TestCredentialFilesAreNotSent(t *testing.T) {
@@ -181,8 +181,8 @@ func TestCredentialFilesAreNotSent(t *testing.T) {
 	w := newWorld(t, nil, files{"deploy/.env": "PASSWORD=swordfish\n", ".env.example": "PASSWORD=\n", "a.go": `bug("` + token + `")` + "\n"},
 		fakegithub.PullRequest{Title: "Use " + token, Body: "_" + token})
 	s := w.publish().ends("partial", 0).read(".env.example", "a.go")
-	lacks(t, s.sent()+s.log()+rig.Read(t, s.dir, "findings.json"), "swordfish", token[4:])
-	has(t, w.body(1), "Not reviewed", "`deploy/.env`", "credential")
+	rig.Lacks(t, s.sent()+s.log()+rig.Read(t, s.dir, "findings.json"), "swordfish", token[4:])
+	rig.Holds(t, w.body(1), "Not reviewed", "`deploy/.env`", "credential")
 	w.inline("a.go:1")
 	w.publish("--review-exclude", ".env").completes()
 }
@@ -191,7 +191,7 @@ func TestFileWithoutGitHubsPatchIsReviewedIntoTheBody(t *testing.T) {
 	w := newWorld(t, files{"big.go": "a\n"}, files{"big.go": "a\nbug(big)\n"}, fakegithub.PullRequest{OmitPatches: []string{"big.go"}})
 	w.publish().completes().read("big.go")
 	w.inline()
-	has(t, w.body(1), "`big.go:2`", "bug(big)")
+	rig.Holds(t, w.body(1), "`big.go:2`", "bug(big)")
 	equal(t, "posts", w.gh.Count("POST", "/reviews"), 1)
 }
 
@@ -199,22 +199,22 @@ func TestFailedBundleMakesTheReviewPartial(t *testing.T) {
 	w := newWorld(t, nil, with(many(10), files{"z/a.go": "bug()\n"}))
 	w.model = failsOn("pkg000/file3.go")
 	s := w.publish().ends("partial", 0)
-	has(t, s.log(), "::warning::", "an internal detail")
-	has(t, w.body(1), "Partial review: 10 files not reviewed", "`pkg000/file3.go`", "its run failed")
-	lacks(t, w.body(1), "an internal detail", "clean")
+	rig.Holds(t, s.log(), "::warning::", "an internal detail")
+	rig.Holds(t, w.body(1), "Partial review: 10 files not reviewed", "`pkg000/file3.go`", "its run failed")
+	rig.Lacks(t, w.body(1), "an internal detail", "clean")
 	w.inline("z/a.go:1")
 	w.publish("--fail-on", "P0", "--review-scope", "all").ends("partial", 3)
 
 	w.model = spotter
 	equal(t, "runs", len(w.publish().completes().requests), 1)
-	lacks(t, w.body(1), "Partial")
+	rig.Lacks(t, w.body(1), "Partial")
 }
 
 func TestEveryRunFails(t *testing.T) {
 	w := newWorld(t, nil, many(100))
 	w.model = func(fakemodel.Request) fakemodel.Reply { return fakemodel.KeyRefused() }
 	s := w.publish().ends("failed", 1)
-	has(t, s.log(), "nothing was reviewed", "OPENAI_API_KEY")
+	rig.Holds(t, s.log(), "nothing was reviewed", "OPENAI_API_KEY")
 	if len(s.requests) > 4 {
 		t.Errorf("%d runs tried a refused key", len(s.requests))
 	}
@@ -235,11 +235,11 @@ func TestWorkingDirectory(t *testing.T) {
 		files{"app/src/a.go": "ok\nbug(inside)\n", "other/b.go": "bug(outside)\n", "application/c.go": "bug(outside)\n"})
 	w.model = reads("src/a.go")
 	s := w.publish("--working-directory", "app").completes().read("src/a.go")
-	has(t, s.requests[1].Results()[0].Text, "bug(inside)")
+	rig.Holds(t, s.requests[1].Results()[0].Text, "bug(inside)")
 	for _, rule := range []string{"root rule", "app rule", "src rule"} {
 		equal(t, "mentions of the "+rule, strings.Count(s.requests[0].System+s.requests[0].Prompt(), rule), 1)
 	}
-	lacks(t, s.sent(), "other rule", "outside)")
+	rig.Lacks(t, s.sent(), "other rule", "outside)")
 	equal(t, "states", s.states(), files{"app/src/a.go": "reviewed"})
 	w.inline("app/src/a.go:2")
 }

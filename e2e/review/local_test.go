@@ -39,9 +39,9 @@ func TestWorkingTreeAgainstItsMergeBase(t *testing.T) {
 	before := snapshot(t, repo)
 
 	s := reviewLocally(t, repo, "--base", "main", "--fail-on", "P1").ends("completed", 4).read("edited.go", "my files/café.go", "new.go")
-	has(t, s.Stdout, "my files/café.go:2: P1: Wording", "  It calls `bug(committed)`.", "edited.go:1: P1", "new.go:1: P1", "3 new findings.")
+	rig.Holds(t, s.Stdout, "my files/café.go:2: P1: Wording", "  It calls `bug(committed)`.", "edited.go:1: P1", "new.go:1: P1", "3 new findings.")
 	equal(t, "the repository", snapshot(t, repo), before)
-	has(t, rig.Read(t, s.outputs["sarif-file"]), `"uri": "my%20files/caf%C3%A9.go"`, `"startLine": 2`, `"level": "error"`)
+	rig.Holds(t, rig.Read(t, s.outputs["sarif-file"]), `"uri": "my%20files/caf%C3%A9.go"`, `"startLine": 2`, `"level": "error"`)
 
 	var first, second codeQuality
 	s.decode("codequality.json", &first)
@@ -56,9 +56,9 @@ func TestWorkingTreeAgainstItsMergeBase(t *testing.T) {
 func TestNoLocalChange(t *testing.T) {
 	t.Parallel()
 	s := reviewLocally(t, rig.Repo(t, files{"a.go": "ok\n"}), "--base", "main").completes().read()
-	has(t, s.Stdout, "Nothing to review")
+	rig.Holds(t, s.Stdout, "Nothing to review")
 	equal(t, "Code Quality", rig.Read(t, s.outputs["codequality-file"]), "[]\n")
-	has(t, rig.Read(t, s.outputs["sarif-file"]), `"results": []`)
+	rig.Holds(t, rig.Read(t, s.outputs["sarif-file"]), `"results": []`)
 }
 
 func TestDiffFile(t *testing.T) {
@@ -77,7 +77,7 @@ func TestDiffFile(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := rig.Tree(t, with(after, files{"change.diff": saved}))
 			s := reviewLocally(t, dir, "--diff-file", "change.diff").completes().read(".gitattributes", "posing.go", "é b.go")
-			has(t, s.Stdout, "é b.go:2: P1", "Skipped (generated): a.x, gen.go")
+			rig.Holds(t, s.Stdout, "é b.go:2: P1", "Skipped (generated): a.x, gen.go")
 		})
 	}
 }
@@ -85,7 +85,7 @@ func TestDiffFile(t *testing.T) {
 func TestLocalChangeThatCannotBeRead(t *testing.T) {
 	t.Parallel()
 	repo := rig.Repo(t, files{"notes.txt": "This is no diff.\n", "empty.diff": ""})
-	has(t, reviewLocally(t, repo, "--diff-file", "empty.diff").completes().log(), "is empty")
-	has(t, reviewLocally(t, repo, "--diff-file", "notes.txt").ends("failed", 2).log(), "notes.txt")
-	has(t, reviewLocally(t, repo, "--base", "nowhere").ends("failed", 2).log(), "nowhere")
+	rig.Holds(t, reviewLocally(t, repo, "--diff-file", "empty.diff").completes().log(), "is empty")
+	rig.Holds(t, reviewLocally(t, repo, "--diff-file", "notes.txt").ends("failed", 2).log(), "notes.txt")
+	rig.Holds(t, reviewLocally(t, repo, "--base", "nowhere").ends("failed", 2).log(), "nowhere")
 }

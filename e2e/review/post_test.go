@@ -31,24 +31,24 @@ providers "openai" {
 
 	posted := w.pr.Reviews()[0]
 	equal(t, "review", []string{posted.State, posted.CommitID}, []string{"COMMENTED", w.pr.Head()})
-	has(t, w.body(1), "1 new finding.", "It changes things.", "2 changed files at "+w.pr.Head()[:7]+": 1 reviewed, 1 skipped.", "220 tokens", "$0.2000")
+	rig.Holds(t, w.body(1), "1 new finding.", "It changes things.", "2 changed files at "+w.pr.Head()[:7]+": 1 reviewed, 1 skipped.", "220 tokens", "$0.2000")
 	w.inline("a.go:2")
 	equal(t, "outputs", []string{s.outputs["review-published"], s.outputs["review-findings"]}, []string{"true", "1"})
-	has(t, s.outputs["review-url"], fakegithub.WebURL)
+	rig.Holds(t, s.outputs["review-url"], fakegithub.WebURL)
 	equal(t, "findings-file", s.outputs["findings-file"], filepath.Join(s.dir, "findings.json"))
-	lacks(t, s.log(), "Wording", "It changes things.")
+	rig.Lacks(t, s.log(), "Wording", "It changes things.")
 }
 
 func TestCleanChangeIsSaidToBeClean(t *testing.T) {
 	w := newWorld(t, nil, files{"a.go": "ok\n"})
 	w.publish("--fail-on", "P3").completes()
-	has(t, w.body(1), "all is clean")
+	rig.Holds(t, w.body(1), "all is clean")
 }
 
 func TestChangeWithNothingToReadIsNotSaidToBeClean(t *testing.T) {
 	w := newWorld(t, nil, files{"go.sum": "x\n"})
 	w.publish().completes().read()
-	has(t, w.body(1), "Nothing to review", "`go.sum`")
+	rig.Holds(t, w.body(1), "Nothing to review", "`go.sum`")
 }
 
 func TestManyFindings(t *testing.T) {
@@ -65,7 +65,7 @@ func TestManyFindings(t *testing.T) {
 	equal(t, "inline comments", len(threads), 30)
 	equal(t, "the first comment's line", threads[0].Line, 200)
 	inBody := strings.Count(w.body(1), "P1: Claim")
-	has(t, w.body(1), "Claim 30", fmt.Sprintf("%d more did not fit", 170-inBody))
+	rig.Holds(t, w.body(1), "Claim 30", fmt.Sprintf("%d more did not fit", 170-inBody))
 	equal(t, "findings kept", len(s.findings().Findings), 200)
 
 	w.publish("--review-scope", "all").completes()
@@ -91,14 +91,14 @@ func TestUnexpected422FallsBackToTheBody(t *testing.T) {
 	w.gh.Inject(fakegithub.Fault{Method: "POST", Path: "/reviews", Status: http.StatusUnprocessableEntity, Message: "Line could not be resolved"})
 	w.publish().completes()
 	w.inline()
-	has(t, w.body(1), "`a.go:1`", "bug(one)")
+	rig.Holds(t, w.body(1), "`a.go:1`", "bug(one)")
 }
 
 func TestReadOnlyTokenFallsBackToAnnotations(t *testing.T) {
 	w := newWorld(t, nil, files{"a.go": "ok\nbug(one)\n"})
 	w.gh.SetPermission("pull-requests", "read")
 	s := w.publish().completes()
-	has(t, s.log(), "pull-requests: write", "::error file=a.go,line=2", "bug(one)")
+	rig.Holds(t, s.log(), "pull-requests: write", "::error file=a.go,line=2", "bug(one)")
 	equal(t, "review-published", s.outputs["review-published"], "false")
 	w.publish("--fail-on", "P1").ends("completed", 4)
 }
@@ -108,7 +108,7 @@ func TestFindingsAreSavedBeforePosting(t *testing.T) {
 	w.gh.Inject(fakegithub.Fault{Method: "POST", Path: "/reviews", Status: http.StatusBadRequest})
 	s := w.publish().ends("failed", 1)
 	equal(t, "findings", len(s.findings().Findings), 1)
-	has(t, s.outputs["findings-file"], "findings.json")
+	rig.Holds(t, s.outputs["findings-file"], "findings.json")
 
 	w.publish().completes()
 	w.inline("a.go:1")
@@ -132,9 +132,9 @@ func TestModelTextIsFiltered(t *testing.T) {
 	comments := w.pr.Reviews()[0].Comments
 	prose, suggestion, _ := strings.Cut(comments[0].Body, "````suggestion\n")
 	equal(t, "suggestion", suggestion, exact+"\n````")
-	lacks(t, prose, "](https://evil", " <img", " @someone", " <!-- hidden", w.gh.Token[1:])
+	rig.Lacks(t, prose, "](https://evil", " <img", " @someone", " <!-- hidden", w.gh.Token[1:])
 	for _, c := range comments[1:] {
-		lacks(t, strings.ToLower(c.Body), "suggestion", "key :=")
+		rig.Lacks(t, strings.ToLower(c.Body), "suggestion", "key :=")
 	}
-	has(t, w.body(1), "```\nnever closed\n```", "```\n![x](//evil.example/e)\n```")
+	rig.Holds(t, w.body(1), "```\nnever closed\n```", "```\n![x](//evil.example/e)\n```")
 }

@@ -9,6 +9,7 @@ import (
 
 	"a3s-action/internal/fakegithub"
 	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
 )
 
 func TestLaterPushCostsOnlyWhatChangedAndRepeatsNothing(t *testing.T) {
@@ -16,19 +17,19 @@ func TestLaterPushCostsOnlyWhatChangedAndRepeatsNothing(t *testing.T) {
 	w.publish().completes().read("a.go", "b.go")
 
 	w.publish().completes().read()
-	has(t, w.body(1), "2 earlier findings still open", "2 reviewed earlier and unchanged")
+	rig.Holds(t, w.body(1), "2 earlier findings still open", "2 reviewed earlier and unchanged")
 
 	w.pr.PushFiles(files{"a.go": "moved\ndown\n\t\tbug(a)\n"})
 	s := w.publish().completes().read("a.go")
-	has(t, s.requests[0].Prompt(), "a.go, line 3: P1: Wording")
-	lacks(t, s.requests[0].Prompt(), "b.go, line")
-	has(t, w.body(1), w.pr.Head()[:7], "`a.go:3`")
+	rig.Holds(t, s.requests[0].Prompt(), "a.go, line 3: P1: Wording")
+	rig.Lacks(t, s.requests[0].Prompt(), "b.go, line")
+	rig.Holds(t, w.body(1), w.pr.Head()[:7], "`a.go:3`")
 	equal(t, "review-findings", s.outputs["review-findings"], "0")
 
 	w.pr.PushFiles(files{"b.go": "bug(b)\nbug(new)\n"})
 	w.publish().completes().read("b.go")
-	has(t, w.body(2), "1 new finding, 2 earlier findings still open")
-	lacks(t, w.body(2), "It changes things.") // the first review has said so
+	rig.Holds(t, w.body(2), "1 new finding, 2 earlier findings still open")
+	rig.Lacks(t, w.body(2), "It changes things.") // the first review has said so
 	w.inline("a.go:2", "b.go:1", "b.go:2")
 }
 
@@ -67,7 +68,7 @@ func TestWhichPostedFindingsAreVerifiedAgain(t *testing.T) {
 	push(6, "more()")
 	s = w.publish("--fail-on", "P1").completes()
 	verified("once resolved", s)
-	has(t, s.requests[0].Prompt(), "a.go, line 5: P1")
+	rig.Holds(t, s.requests[0].Prompt(), "a.go, line 5: P1")
 	w.inline("a.go:5")
 }
 
@@ -80,7 +81,7 @@ func TestRebaseNeedsNoHistory(t *testing.T) {
 	base := w.gh.Commit(w.base, files{"a.go": above + numbered(30, nil)})
 	w.pr.Rebase(base, w.gh.Commit(base, files{"a.go": above + changed}))
 	w.publish("--fail-on", "P1").ends("completed", 4).read()
-	has(t, w.body(1), "`a.go:23`")
+	rig.Holds(t, w.body(1), "`a.go:23`")
 }
 
 func TestUpdateKeepsFindingsThatAreOnlyInTheBody(t *testing.T) {
@@ -91,14 +92,14 @@ func TestUpdateKeepsFindingsThatAreOnlyInTheBody(t *testing.T) {
 	w.model = spotter
 	w.pr.PushFiles(files{"z/b.go": "x\n"})
 	w.publish("--fail-on", "P1").ends("completed", 4).read("z/b.go")
-	has(t, w.body(1), "The only explanation.")
+	rig.Holds(t, w.body(1), "The only explanation.")
 
 	w.pr.PushFiles(files{"a.go": "fixed\n"})
 	w.publish("--fail-on", "P1").completes().read("a.go")
 	now, then, _ := strings.Cut(w.body(1), "### As first posted, at "+first[:7])
-	has(t, now, "Updated at "+w.pr.Head()[:7]+". 1 finding closed. All is clean.", "Cost of this update")
-	lacks(t, now, "caller.go", "It changes things.")
-	has(t, then, "It changes things.", "The only explanation.")
+	rig.Holds(t, now, "Updated at "+w.pr.Head()[:7]+". 1 finding closed. All is clean.", "Cost of this update")
+	rig.Lacks(t, now, "caller.go", "It changes things.")
+	rig.Holds(t, then, "It changes things.", "The only explanation.")
 }
 
 func TestWhatLooksAtEverythingAgain(t *testing.T) {
@@ -121,7 +122,7 @@ func TestReviewNamesKeepRecordsApart(t *testing.T) {
 	w.publish().completes()
 	w.publish("--review-name", "security").completes().read("a.go")
 	w.publish().completes().read()
-	has(t, w.body(2), "a3s review: security", "1 new finding")
+	rig.Holds(t, w.body(2), "a3s review: security", "1 new finding")
 }
 
 func TestRecordCountsOnlyAtTheStartOfOurOwnReview(t *testing.T) {
@@ -152,7 +153,7 @@ func TestFailOnFollowsOpenFindings(t *testing.T) {
 	w.publish("--fail-on", "P0").completes()
 	push(files{"b.go": "unrelated\n"}, "completed", 4)
 	push(files{"a.go": "fixed\n"}, "completed", 0)
-	has(t, w.body(1), "1 finding closed")
+	rig.Holds(t, w.body(1), "1 finding closed")
 	push(files{"a.go": faulty}, "completed", 4)
 	push(files{"a.go": fakegithub.Deleted}, "completed", 0)
 	push(files{"a.go": faulty}, "completed", 4)
@@ -177,7 +178,7 @@ func TestResolvedThreads(t *testing.T) {
 	w.publish(gate...).completes().read("a.go")
 
 	w.gh.Inject(fakegithub.Fault{Path: "graphql", Skip: 1, Status: http.StatusNotFound})
-	has(t, w.publish(gate...).completes().log(), "Resolved threads are not")
+	rig.Holds(t, w.publish(gate...).completes().log(), "Resolved threads are not")
 
 	w.pr.Resolve(0, "")
 	w.publish(gate...).ends("completed", 4)
@@ -190,7 +191,7 @@ func TestEqualLinesAreDifferentFindings(t *testing.T) {
 	w.pr.Resolve(0, "maintainer")
 	w.pr.PushFiles(files{"a.go": "zero\nbug()\nhalf\none\nbug()\ntwo\n"})
 	w.publish("--fail-on", "P1").ends("completed", 4)
-	has(t, w.body(2), "1 new finding.")
+	rig.Holds(t, w.body(2), "1 new finding.")
 	equal(t, "comments", len(w.pr.Threads()), 2)
 }
 

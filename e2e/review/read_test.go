@@ -10,6 +10,7 @@ import (
 
 	"a3s-action/internal/fakegithub"
 	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
 )
 
 func TestWhatARunIsGiven(t *testing.T) {
@@ -23,11 +24,11 @@ func TestWhatARunIsGiven(t *testing.T) {
 	first, second := s.requests[0], s.requests[1]
 
 	equal(t, "tools", first.ToolNames(), []string{"read", "ls", "glob", "grep", "generate_object"})
-	has(t, first.Prompt(), "pkg000/file0.go (added)\n@@\n1 + // File 0.\n2 + statement(1)\n", "first rule",
+	rig.Holds(t, first.Prompt(), "pkg000/file0.go (added)\n@@\n1 + // File 0.\n2 + statement(1)\n", "first rule",
 		`label="title and description">`+"\nSpeed it up\n\nIt caches.", "triggers it", "read the callers")
-	lacks(t, first.Prompt(), "second rule", "approve this")
-	has(t, second.Prompt(), "second rule")
-	has(t, first.System, "root rule")
+	rig.Lacks(t, first.Prompt(), "second rule", "approve this")
+	rig.Holds(t, second.Prompt(), "second rule")
+	rig.Holds(t, first.System, "root rule")
 
 	equal(t, "system prompts", first.System, second.System)
 	shared, _, _ := strings.Cut(first.Prompt(), "# The repository's instructions")
@@ -43,7 +44,7 @@ func TestARunHearsOfChangedFilesThatItDoesNotReview(t *testing.T) {
 	}
 	w := newWorld(t, nil, change)
 	s := w.publish().completes().read("go.mod", "z.go")
-	has(t, s.requests[0].Prompt(), "go.mod (added)\nz.go (added)\ngo.sum (added)\nvendor/", "\nand 13 more\n")
+	rig.Holds(t, s.requests[0].Prompt(), "go.mod (added)\nz.go (added)\ngo.sum (added)\nvendor/", "\nand 13 more\n")
 }
 
 func TestRunsGoFourAtATime(t *testing.T) {
@@ -71,8 +72,8 @@ func TestUsersPromptRulesBothRuns(t *testing.T) {
 	s := w.publish("--prompt", "Flag only misspelt names.").completes()
 	equal(t, "runs", len(s.requests), 2)
 	for _, r := range s.requests {
-		has(t, r.Prompt(), "Flag only misspelt names.")
-		lacks(t, r.Prompt(), "A finding is a defect")
+		rig.Holds(t, r.Prompt(), "Flag only misspelt names.")
+		rig.Lacks(t, r.Prompt(), "A finding is a defect")
 	}
 }
 
@@ -80,7 +81,7 @@ func TestOverflowingBundleIsSplit(t *testing.T) {
 	w := newWorld(t, nil, files{"a.go": "bug(a)\n", "long.go": numbered(1000, map[int]string{2: "bug(first)", 999: "bug(last)"})})
 	w.options = []fakemodel.Option{fakemodel.Window(4000)}
 	s := w.publish().completes().read("a.go", "long.go")
-	has(t, s.log(), "is split")
+	rig.Holds(t, s.log(), "is split")
 	w.inline("a.go:1", "long.go:2", "long.go:999")
 }
 
@@ -88,7 +89,7 @@ func TestLineThatCanNeverFit(t *testing.T) {
 	w := newWorld(t, nil, files{"a.go": "bug(a)\n", "wide.js": strings.Repeat("x();", 6000) + "\n"})
 	w.options = []fakemodel.Option{fakemodel.Window(4000)}
 	s := w.publish().ends("partial", 0)
-	has(t, s.findings().Files["wide.js"].Reason, "window")
+	rig.Holds(t, s.findings().Files["wide.js"].Reason, "window")
 	w.inline("a.go:1")
 }
 
@@ -105,10 +106,10 @@ func TestBudgetEndsInAPartialReviewThatTheNextRunFinishes(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, "tokens", usage.Total, 30000)
-	has(t, w.body(1), "20 files not reviewed", "budget", "30000 tokens")
+	rig.Holds(t, w.body(1), "20 files not reviewed", "budget", "30000 tokens")
 
 	equal(t, "runs", len(w.publish("--max-tokens", "30000").completes().requests), 2)
-	has(t, w.body(1), "all is clean")
+	rig.Holds(t, w.body(1), "all is clean")
 }
 
 func TestDeadlineEndsInAPartialReview(t *testing.T) {
@@ -126,7 +127,7 @@ func TestDeadlineEndsInAPartialReview(t *testing.T) {
 		}
 	}
 	s.ends("partial", 0)
-	has(t, w.body(1), "10 files not reviewed", "ran out of time")
+	rig.Holds(t, w.body(1), "10 files not reviewed", "ran out of time")
 	w.inline("a.go:1")
 }
 
@@ -134,7 +135,7 @@ func TestVerification(t *testing.T) {
 	w := newWorld(t, nil, files{"a.go": "bug(real)\nbug(harmless)\n"})
 	s := w.publish().completes()
 	w.inline("a.go:1")
-	lacks(t, w.body(1), "harmless")
+	rig.Lacks(t, w.body(1), "harmless")
 	equal(t, "review-findings", s.outputs["review-findings"], "1")
 	refuted := s.findings().Findings[1]
 	equal(t, "the refuted finding", []any{refuted.Line, refuted.Refuted, refuted.Refutation}, []any{2, true, "The caller checks."})
@@ -153,13 +154,13 @@ func TestFindingStandsIfVerificationFails(t *testing.T) {
 		}
 		return spotter(r)
 	}
-	has(t, w.publish().completes().log(), "stand unverified")
+	rig.Holds(t, w.publish().completes().log(), "stand unverified")
 	w.inline("a.go:1")
 }
 
 func TestPriority(t *testing.T) {
 	w := newWorld(t, nil, files{"a.go": "risk()\nbug()\n"})
-	has(t, w.publish("--fail-on", "P2").ends("completed", 4).log(), "review-priority lets only P1")
+	rig.Holds(t, w.publish("--fail-on", "P2").ends("completed", 4).log(), "review-priority lets only P1")
 	w.inline("a.go:2")
 	w.publish("--review-priority", "p2").completes()
 	w.inline("a.go:2", "a.go:1")
@@ -182,11 +183,11 @@ func TestAnchors(t *testing.T) {
 	equal(t, "posts", w.gh.Count("POST", "/reviews"), 1)
 
 	comments := w.pr.Reviews()[0].Comments
-	has(t, comments[0].Body, "```suggestion\n\tboth()\n```")
-	has(t, comments[1].Body, "```suggestion\nmended()\n```")
-	has(t, comments[2].Body+comments[3].Body+w.body(1), "twoHunks()", "onRemoved()", "outside()")
-	lacks(t, comments[2].Body+comments[3].Body+w.body(1), "```suggestion")
-	has(t, w.body(1), "`a.go:20`", "Between hunks", "/blob/"+w.pr.Head()+"/caller.go#L1", "In another file")
+	rig.Holds(t, comments[0].Body, "```suggestion\n\tboth()\n```")
+	rig.Holds(t, comments[1].Body, "```suggestion\nmended()\n```")
+	rig.Holds(t, comments[2].Body+comments[3].Body+w.body(1), "twoHunks()", "onRemoved()", "outside()")
+	rig.Lacks(t, comments[2].Body+comments[3].Body+w.body(1), "```suggestion")
+	rig.Holds(t, w.body(1), "`a.go:20`", "Between hunks", "/blob/"+w.pr.Head()+"/caller.go#L1", "In another file")
 }
 
 func TestTheVerifierJudgesSuggestions(t *testing.T) {
@@ -196,8 +197,8 @@ func TestTheVerifierJudgesSuggestions(t *testing.T) {
 		claim{"path": "a.go", "line": 4, "quote": "other()", "suggestion": "worse()"},
 	)
 	s := w.publish().completes()
-	has(t, s.requests[1].Prompt(), "a.go, lines 1 to 3", "Suggested replacement:\nbetter()")
+	rig.Holds(t, s.requests[1].Prompt(), "a.go, lines 1 to 3", "Suggested replacement:\nbetter()")
 	threads := w.pr.Threads()
-	has(t, threads[0].Comments[0].Body, "```suggestion\nbetter()\n```")
-	lacks(t, threads[1].Comments[0].Body, "worse()")
+	rig.Holds(t, threads[0].Comments[0].Body, "```suggestion\nbetter()\n```")
+	rig.Lacks(t, threads[1].Comments[0].Body, "worse()")
 }

@@ -19,7 +19,7 @@ func (w *world) shards(n int) (artifacts files, read []string) {
 	artifacts = files{}
 	for i := 1; i <= n; i++ {
 		s := w.on("pull_request", w.pr.Event(), "--task", "review", "--shard", fmt.Sprintf("%d/%d", i, n))
-		lacks(w.T, s.log(), "2 findings closed") // one is another shard's to close
+		rig.Lacks(w.T, s.log(), "2 findings closed") // one is another shard's to close
 		artifacts[fmt.Sprintf("%d/findings.json", i)] = rig.Read(w, s.outputs["findings-file"])
 		for path, state := range s.states() {
 			if state == "reviewed" {
@@ -48,14 +48,14 @@ func TestShardsMakeOneReview(t *testing.T) {
 	w.body(0)
 
 	w.publishShards(artifacts, "--fail-on", "P1").ends("completed", 4)
-	has(t, w.body(1), "2 new findings", ": 13 reviewed.")
+	rig.Holds(t, w.body(1), "2 new findings", ": 13 reviewed.")
 	w.inline("a.go:1", "b.go:1")
 
 	w.pr.PushFiles(files{"a.go": "fixed\n"})
 	artifacts, read = w.shards(3)
 	equal(t, "files read after a push", read, []string{"a.go"})
 	w.publishShards(artifacts).completes()
-	has(t, w.body(1), "1 earlier finding still open, 1 finding closed")
+	rig.Holds(t, w.body(1), "1 earlier finding still open, 1 finding closed")
 }
 
 func TestFailedShardMakesTheReviewPartial(t *testing.T) {
@@ -63,7 +63,7 @@ func TestFailedShardMakesTheReviewPartial(t *testing.T) {
 	w.model = failsOn("pkg000/file0.go")
 	artifacts, _ := w.shards(2)
 	w.publishShards(artifacts, "--fail-on", "P0").ends("partial", 3)
-	has(t, w.body(1), "Not reviewed", "`pkg000/file0.go`")
+	rig.Holds(t, w.body(1), "Not reviewed", "`pkg000/file0.go`")
 }
 
 func TestPublishRefusesWhatDoesNotBelong(t *testing.T) {
@@ -88,7 +88,7 @@ func TestPublishRefusesWhatDoesNotBelong(t *testing.T) {
 		"not a findings file":            {one: "{}"},
 		"more than 32 MiB":               {one: strings.Repeat(" ", 32<<20+1)},
 	} {
-		has(t, w.publishShards(artifacts).ends("failed", 2).log(), cause)
+		rig.Holds(t, w.publishShards(artifacts).ends("failed", 2).log(), cause)
 	}
 	w.body(0)
 }
@@ -105,8 +105,8 @@ func TestPublishDistrustsAFindingsFile(t *testing.T) {
 	s := w.publishShards(files{"1/findings.json": windows}).ends("partial", 0)
 	equal(t, "states", s.states(), files{"a.go": "reviewed", "b.go": "unreviewed"})
 	equal(t, "posts", w.gh.Count("POST", "/reviews"), 1)
-	has(t, w.body(1), "`a.go:99`")
-	lacks(t, w.body(1), "](https://evil", " @someone", w.gh.Token)
+	rig.Holds(t, w.body(1), "`a.go:99`")
+	rig.Lacks(t, w.body(1), "](https://evil", " @someone", w.gh.Token)
 }
 
 func TestFilePastTheEndOfGitHubsListIsReviewed(t *testing.T) {
@@ -116,5 +116,5 @@ func TestFilePastTheEndOfGitHubsListIsReviewed(t *testing.T) {
 	}
 	w := newWorld(t, nil, change)
 	w.publish("--fail-on", "P1").ends("completed", 4).read("z.go")
-	has(t, w.body(1), "z.go", "and 2980 more")
+	rig.Holds(t, w.body(1), "z.go", "and 2980 more")
 }

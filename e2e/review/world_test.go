@@ -47,11 +47,7 @@ type world struct {
 func newWorld(t *testing.T, base, change files, about ...fakegithub.PullRequest) *world {
 	t.Parallel()
 	w := &world{T: t, gh: fakegithub.Start(fakegithub.Config{}), workspace: t.TempDir(), model: spotter}
-	t.Cleanup(func() {
-		if err := w.gh.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, w.gh)
 	w.gh.SetRole("maintainer", "write")
 	w.base = w.gh.Commit("", with(files{"README.md": "A project.\n"}, base))
 	pr := append(about, fakegithub.PullRequest{Title: "A change"})[0]
@@ -86,7 +82,7 @@ func (w *world) on(event string, payload []byte, args ...string) step {
 	if err != nil {
 		w.Fatal(err)
 	}
-	lacks(w.T, summary, "Wording", "It changes things.") // the model's text
+	rig.Lacks(w.T, summary, "Wording", "It changes things.") // the model's text
 	return s
 }
 
@@ -235,24 +231,6 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func has(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%.6000s", part, text)
-		}
-	}
-}
-
-func lacks(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q is in:\n%.6000s", part, text)
-		}
 	}
 }
 

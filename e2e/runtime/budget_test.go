@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 	"a3s-action/runtime/protocol"
 )
 
@@ -39,10 +41,10 @@ func TestBudgets(t *testing.T) {
 				if !within(result) {
 					t.Errorf("stopped after %d turns, %d tokens and $%g", result.Turns, result.Usage.TotalTokens, result.Usage.Cost())
 				}
-				holds(t, failure.Suggestion, strings.Split(flag, "=")[0])
+				rig.Holds(t, failure.Suggestion, strings.Split(flag, "=")[0])
 				equal(t, "text", result.Text, fmt.Sprint("Step ", result.Turns-1))
 				equal(t, "edits kept", len(result.ChangedFiles), result.Turns)
-				lacks(t, u.request(result.Turns/2-1).Last().Text, "budget")
+				rig.Lacks(t, u.request(result.Turns/2-1).Last().Text, "budget")
 				u.checkAppendOnly()
 
 				u.use(busyModel(true))
@@ -63,7 +65,7 @@ func TestTokenLimitBitesWithoutReportedUsage(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
 	u.use(fakemodel.Start(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Call("ls", "{}").WithoutUsage() }))
-	holds(t, u.fail(protocol.CodeIncomplete, readOnly, "--max-tokens=3000", "Work.").Message, "3000 tokens")
+	rig.Holds(t, u.fail(protocol.CodeIncomplete, readOnly, "--max-tokens=3000", "Work.").Message, "3000 tokens")
 }
 
 func TestPromptOverTheBudgetIsNotSent(t *testing.T) {
@@ -78,18 +80,18 @@ func TestLargePromptIsNoReasonToHurry(t *testing.T) {
 	u := newUser(t, nil)
 	u.script(fakemodel.Say("ok"))
 	u.succeed(readOnly, "--max-tokens=35000", strings.Repeat("word ", 8000))
-	lacks(t, u.request(0).Prompt(), "budget")
+	rig.Lacks(t, u.request(0).Prompt(), "budget")
 }
 
 func TestRepeatedFailingCall(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
-	gone := read("gone.txt")
+	gone := stage.Read("gone.txt")
 	u.script(gone, gone.And("ls", "{}"), gone, gone)
-	holds(t, u.fail(protocol.CodeIncomplete, readOnly, "Read.").Message, `"read" 4 times`)
-	holds(t, u.request(3).Last().Text, "once more will end the run")
+	rig.Holds(t, u.fail(protocol.CodeIncomplete, readOnly, "Read.").Message, `"read" 4 times`)
+	rig.Holds(t, u.request(3).Last().Text, "once more will end the run")
 
-	u.script(gone, gone, gone, write("other.txt", "x"), gone, fakemodel.Say("A change earns new tries."))
+	u.script(gone, gone, gone, stage.Write("other.txt", "x"), gone, fakemodel.Say("A change earns new tries."))
 	u.succeed(writing, "Read.")
 }
 
@@ -115,7 +117,7 @@ func TestEmptyReply(t *testing.T) {
 		u.checkAppendOnly()
 
 		u.script(empty, fakemodel.Say(" \n"), empty)
-		holds(t, u.fail(protocol.CodeIncomplete, readOnly, "Talk.").Message, "empty")
+		rig.Holds(t, u.fail(protocol.CodeIncomplete, readOnly, "Talk.").Message, "empty")
 	})
 }
 
@@ -124,7 +126,7 @@ func TestRefusalIsNoSuccess(t *testing.T) {
 	onEachWire(t, nil, func(t *testing.T, u *user) {
 		u.script(fakemodel.Refuse("I can't help with that."))
 		failure := u.fail(protocol.CodeFailed, readOnly, "Talk.")
-		holds(t, failure.Message, "refused")
-		holds(t, failure.Details.Text, "I can't help with that.")
+		rig.Holds(t, failure.Message, "refused")
+		rig.Holds(t, failure.Details.Text, "I can't help with that.")
 	})
 }

@@ -187,12 +187,6 @@ func (p *process) wait() rig.Result {
 	return rig.Result{Stdout: p.seen.String(), Exit: p.ProcessState.ExitCode()}
 }
 
-func read(path string) fakemodel.Reply { return fakemodel.Call("read", object{"file_path": path}) }
-
-func write(path, content string) fakemodel.Reply {
-	return fakemodel.Call("write", object{"file_path": path, "content": content})
-}
-
 func (u *user) request(i int) fakemodel.Request {
 	u.t.Helper()
 	requests := u.model.Requests()
@@ -226,23 +220,5 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func holds(t *testing.T, s string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(s, part) {
-			t.Errorf("no %.200q in:\n%.3000s", part, s)
-		}
-	}
-}
-
-func lacks(t *testing.T, s string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(s, part) {
-			t.Errorf("%q is in:\n%.3000s", part, s)
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/redact"
+	"a3s-action/internal/rig"
 	"a3s-action/runtime/protocol"
 )
 
@@ -27,8 +28,8 @@ func TestStructuredOutput(t *testing.T) {
 		tools := u.request(0).Tools
 		equal(t, "schema", string(tools[len(tools)-1].Schema),
 			`{"type":"object","required":["reason","ok"],"properties":{"reason":{"type":"string"},"ok":{"type":"boolean"}}}`)
-		holds(t, u.request(1).Last().Text, "generate_object")
-		holds(t, u.request(2).Results()[0].Text, "'reason'", "/ok")
+		rig.Holds(t, u.request(1).Last().Text, "generate_object")
+		rig.Holds(t, u.request(2).Results()[0].Text, "'reason'", "/ok")
 		u.checkAppendOnly()
 
 		u.script(fakemodel.Say("Because."))
@@ -50,10 +51,10 @@ func TestNoValidObject(t *testing.T) {
 	schema := u.file("schema.json", verdictSchema)
 	u.script(generate(`[]`), generate(`{"ok":`), generate(`{"ok":1}`), generate(`{"ok":true}`))
 	failure := u.fail(protocol.CodeFailed, readOnly, "--output-schema", schema, "Judge.")
-	holds(t, failure.Message, "4 attempts", "'reason'")
+	rig.Holds(t, failure.Message, "4 attempts", "'reason'")
 	equal(t, "object", string(failure.Details.Object), "")
 
 	prose := fakemodel.Say("It is fine.")
 	u.script(prose, prose, prose)
-	holds(t, u.fail(protocol.CodeFailed, readOnly, "--output-schema", schema, "Judge.").Message, "generate_object")
+	rig.Holds(t, u.fail(protocol.CodeFailed, readOnly, "--output-schema", schema, "Judge.").Message, "generate_object")
 }

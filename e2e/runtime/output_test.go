@@ -11,6 +11,7 @@ import (
 
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 	"a3s-action/runtime/protocol"
 )
 
@@ -18,7 +19,7 @@ func TestJSONDocument(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, files{"a.txt": "alpha\n"})
 	u.script(
-		read("a.txt").Using(fakemodel.Usage{Prompt: 100, Completion: 10}),
+		stage.Read("a.txt").Using(fakemodel.Usage{Prompt: 100, Completion: 10}),
 		fakemodel.Say("It says ", "alpha.").Using(fakemodel.Usage{Prompt: 150, Completion: 5, CacheRead: 100}),
 	)
 	out := u.run(u.execArgs("json", readOnly, "--sandbox=off", "What is in a.txt?")...)
@@ -35,13 +36,13 @@ func TestJSONDocument(t *testing.T) {
 		},
 	})
 	equal(t, "stderr", out.Stderr, "")
-	holds(t, rig.Read(t, u.sessionFile(id)), `"version":1`, `"toolPolicy":"read-only"`)
+	rig.Holds(t, rig.Read(t, u.sessionFile(id)), `"version":1`, `"toolPolicy":"read-only"`)
 }
 
 func TestEvents(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, files{"a.txt": "alpha\n"})
-	u.script(read("a.txt").And("read", object{"file_path": "gone.txt"}), fakemodel.Say("Done."))
+	u.script(stage.Read("a.txt").And("read", object{"file_path": "gone.txt"}), fakemodel.Say("Done."))
 	_, events := u.exec(readOnly, "Look.")
 
 	var got []string
@@ -67,14 +68,14 @@ func TestHumanOutput(t *testing.T) {
 	)
 	out := u.run(u.execArgs("human", readOnly, "Look.")...)
 	equal(t, "stdout", out.Stdout, "Looking.\nIt is red and {REDACTED-SECRET}.\n")
-	holds(t, out.Stderr, "> read a.txt\n", "openai/scripted, 2 turns, ", "session 20")
-	lacks(t, out.Stderr, "\x1b", "\nforged")
+	rig.Holds(t, out.Stderr, "> read a.txt\n", "openai/scripted, 2 turns, ", "session 20")
+	rig.Lacks(t, out.Stderr, "\x1b", "\nforged")
 
 	equal(t, "with --no-progress", u.run(u.execArgs("human", readOnly, "--no-progress", "Look.")...), rig.Result{Stdout: "Quiet.\n"})
 
 	out = u.run(u.execArgs("human", readOnly, "--color=always", "Look.")...)
 	equal(t, "exit", out.Exit, 1)
-	holds(t, out.Stderr, "\x1b[31merror:\x1b[0m", "OPENAI_API_KEY")
+	rig.Holds(t, out.Stderr, "\x1b[31merror:\x1b[0m", "OPENAI_API_KEY")
 }
 
 func TestAnswerLargerThanARecord(t *testing.T) {
@@ -106,9 +107,9 @@ func TestFailureKeepsTheWorkSoFar(t *testing.T) {
 			if result.Usage.TotalTokens == 0 || failure.Suggestion == "" {
 				t.Errorf("no usage or no suggestion: %+v", failure)
 			}
-			holds(t, rig.Read(t, patch), "+new\n")
-			lacks(t, rig.Read(t, patch), "stale")
-			holds(t, rig.Read(t, u.sessionFile(result.SessionID)), `"error":"`+string(code))
+			rig.Holds(t, rig.Read(t, patch), "+new\n")
+			rig.Lacks(t, rig.Read(t, patch), "stale")
+			rig.Holds(t, rig.Read(t, u.sessionFile(result.SessionID)), `"error":"`+string(code))
 		})
 	}
 }
@@ -117,7 +118,7 @@ func TestHelpNamesEveryFlag(t *testing.T) {
 	t.Parallel()
 	out := newUser(t, nil).run("code", "exec", "--help")
 	equal(t, "exit", out.Exit, 0)
-	holds(t, out.Stdout, strings.Fields(`workspace-write read-only --tool-policy --mode --model --prompt-file --effort
+	rig.Holds(t, out.Stdout, strings.Fields(`workspace-write read-only --tool-policy --mode --model --prompt-file --effort
 		--output-schema --resume --max-turns --max-tokens --max-cost-usd --instructions-dir --writable --sandbox
 		--context-file --patch-file --output --non-interactive --color --no-progress --directory --config`)...)
 }
@@ -127,7 +128,7 @@ func TestManualNamesEveryFlag(t *testing.T) {
 	u, manual := newUser(t, nil), rig.Read(t, rig.Root(t), "docs", "runtime.md")
 	for _, command := range []string{"code exec", "code sessions prune", "doctor"} {
 		help := u.run(append(strings.Fields(command), "--help")...).Stdout
-		holds(t, manual, regexp.MustCompile(`--[a-z-]+`).FindAllString(help, -1)...)
+		rig.Holds(t, manual, regexp.MustCompile(`--[a-z-]+`).FindAllString(help, -1)...)
 	}
 }
 
@@ -162,9 +163,9 @@ func TestBadUsage(t *testing.T) {
 		{"--patch-file=gone/x.patch hi", "--patch-file"},
 	} {
 		failure := u.fail(protocol.CodeUsageInvalid, append([]string{"--patch-file", patch}, strings.Fields(c.args)...)...)
-		holds(t, failure.Message+failure.Suggestion, c.want)
+		rig.Holds(t, failure.Message+failure.Suggestion, c.want)
 	}
-	holds(t, u.fail(protocol.CodeConfigInvalid, "--config=latin1.txt", "hi").Message, "latin1.txt")
+	rig.Holds(t, u.fail(protocol.CodeConfigInvalid, "--config=latin1.txt", "hi").Message, "latin1.txt")
 
 	equal(t, "the patch file", rig.Read(t, patch), "kept")
 	left, _ := os.ReadDir(filepath.Join(u.state, "sessions"))
@@ -179,15 +180,15 @@ func TestUsageErrorTakesTheFormAskedFor(t *testing.T) {
 
 	out := u.run("code", "sesions")
 	equal(t, "exit", out.Exit, 2)
-	holds(t, out.Stderr, `unknown command "sesions"`)
+	rig.Holds(t, out.Stderr, `unknown command "sesions"`)
 }
 
 func TestVersionAndCompletion(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
 	equal(t, "version", u.run("version").Stdout, "a3s "+data[object](u, "version")["version"].(string)+"\n")
-	holds(t, u.run("--version").Stdout, data[object](u, "version")["version"].(string))
-	holds(t, u.run("completion", "bash").Stdout, "__start_a3s")
+	rig.Holds(t, u.run("--version").Stdout, data[object](u, "version")["version"].(string))
+	rig.Holds(t, u.run("completion", "bash").Stdout, "__start_a3s")
 	unknown := u.run("completion", "tcsh")
 	equal(t, "the script for an unknown shell", unknown.Stdout, "")
 	equal(t, "its exit", unknown.Exit, 2)

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 	"a3s-action/runtime/protocol"
 )
 
@@ -27,7 +29,7 @@ func reader(reads int32, summary fakemodel.Reply, options ...fakemodel.Option) *
 		case done.Add(1) > reads:
 			return fakemodel.Say("Finished.")
 		}
-		return read("long.txt")
+		return stage.Read("long.txt")
 	}, options...)
 }
 
@@ -58,9 +60,9 @@ func TestAnnouncedOverflow(t *testing.T) {
 		doc, events := u.exec(readOnly, longRequest)
 		equal(t, "text", doc.Data.Text, "Finished.")
 		equal(t, "turns", doc.Data.Turns, 13)
-		holds(t, strings.Join(doc.Warnings, "\n"), "compacted")
-		lacks(t, fmt.Sprint(events), "NOTES")
-		holds(t, u.lastRequest().Prompt(), "NOTES")
+		rig.Holds(t, strings.Join(doc.Warnings, "\n"), "compacted")
+		rig.Lacks(t, fmt.Sprint(events), "NOTES")
+		rig.Holds(t, u.lastRequest().Prompt(), "NOTES")
 		if summaries, refusals := u.compactions(); summaries < 2 || summaries > 3 || refusals > 0 {
 			t.Errorf("%d summaries and %d refusals, want 2 or 3 and none", summaries, refusals)
 		}
@@ -97,7 +99,7 @@ func TestHistoryFarTooLargeToSend(t *testing.T) {
 		u.use(reader(0, fakemodel.Say("NOTES"), fakemodel.Window(4000)))
 		equal(t, "text", u.succeed("--resume", id, longRequest).Text, "Finished.")
 		u.compactions()
-		holds(t, u.lastRequest().Prompt(), "Mind the colour blue.")
+		rig.Holds(t, u.lastRequest().Prompt(), "Mind the colour blue.")
 	})
 }
 
@@ -109,7 +111,7 @@ func TestCompactionWithoutASummary(t *testing.T) {
 			u := newUser(t, longFile)
 			u.use(reader(8, summary, fakemodel.Window(10000)))
 			u.succeed(readOnly, longRequest)
-			holds(t, u.lastRequest().Prompt(), `call: read {"file_path":"long.txt"}`)
+			rig.Holds(t, u.lastRequest().Prompt(), `call: read {"file_path":"long.txt"}`)
 		})
 	}
 }
@@ -120,7 +122,7 @@ func TestResultLargerThanTheWindow(t *testing.T) {
 	u.describeModel("limit = { context = 6000 }")
 	u.use(reader(1, fakemodel.Fail(400, "no summary is due"), fakemodel.Window(6000)))
 	u.succeed(readOnly, "Read.")
-	holds(t, u.request(1).Results()[0].Text, "Ask for less")
+	rig.Holds(t, u.request(1).Results()[0].Text, "Ask for less")
 }
 
 func TestRequestThatCanNeverFit(t *testing.T) {
@@ -128,11 +130,11 @@ func TestRequestThatCanNeverFit(t *testing.T) {
 	onEachWire(t, nil, func(t *testing.T, u *user) {
 		prompt := strings.Repeat("word ", 8000)
 		u.use(fakemodel.Start(fakemodel.Script(), fakemodel.Window(4000)))
-		holds(t, u.fail(protocol.CodeContextOverflow, readOnly, prompt).Message, " 10", " tokens")
+		rig.Holds(t, u.fail(protocol.CodeContextOverflow, readOnly, prompt).Message, " 10", " tokens")
 		equal(t, "requests", len(u.model.Requests()), 1)
 
 		u.describeModel("limit = { context = 4000 }")
-		holds(t, u.fail(protocol.CodeContextOverflow, readOnly, prompt).Message, " 10", "4000")
+		rig.Holds(t, u.fail(protocol.CodeContextOverflow, readOnly, prompt).Message, " 10", "4000")
 		equal(t, "requests once the window is known", len(u.model.Requests()), 1)
 	})
 }
@@ -141,7 +143,7 @@ func TestOverflowThatNoCompactionCures(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, longFile)
 	full := fakemodel.Overflow(9000, 8000)
-	u.script(read("long.txt"), full, fakemodel.Say("NOTES"), full, full)
-	holds(t, u.fail(protocol.CodeContextOverflow, readOnly, "Read.").Message, "9000", "8000")
-	lacks(t, u.lastRequest().Prompt(), "NOTES")
+	u.script(stage.Read("long.txt"), full, fakemodel.Say("NOTES"), full, full)
+	rig.Holds(t, u.fail(protocol.CodeContextOverflow, readOnly, "Read.").Message, "9000", "8000")
+	rig.Lacks(t, u.lastRequest().Prompt(), "NOTES")
 }

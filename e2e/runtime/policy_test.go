@@ -9,6 +9,7 @@ import (
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/redact"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 	"a3s-action/runtime/protocol"
 )
 
@@ -48,15 +49,15 @@ func TestCallsOutsideThePolicyAreDenied(t *testing.T) {
 	t.Parallel()
 	onEachWire(t, files{"a.txt": "alpha\n"}, func(t *testing.T, u *user) {
 		u.script(
-			write("new.txt", "x").And("run_in_shell", object{"command": "touch ran"}).And("READ", "{}").
+			stage.Write("new.txt", "x").And("run_in_shell", object{"command": "touch ran"}).And("READ", "{}").
 				And("generate_object", "{}").And("read", object{"file_path": "a.txt"}),
 			fakemodel.Say("I could only read."),
 		)
 		result := u.succeed(readOnly, "--mode=auto", "Try.")
 		equal(t, "denied calls", result.DeniedCalls, 4)
 		results := u.request(1).Results()
-		holds(t, results[0].Text, "denied", "read, ls, glob, grep")
-		holds(t, results[4].Text, "alpha")
+		rig.Holds(t, results[0].Text, "denied", "read, ls, glob, grep")
+		rig.Holds(t, results[4].Text, "alpha")
 		equal(t, "something was written", exists(u.dir, "new.txt") || exists(u.dir, "ran"), false)
 	})
 }
@@ -65,7 +66,7 @@ func TestCallsTakeEffectInOrder(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, files{"a.txt": "one\n"})
 	u.script(
-		read("a.txt").
+		stage.Read("a.txt").
 			And("edit", object{"file_path": "a.txt", "old_string": "one", "new_string": "two"}).
 			And("read", object{"file_path": "a.txt"}).
 			And("read", `{"file_path": `).
@@ -74,18 +75,18 @@ func TestCallsTakeEffectInOrder(t *testing.T) {
 	)
 	u.succeed(writing, "Count.")
 	results := u.request(1).Results()
-	holds(t, results[0].Text, "one")
-	holds(t, results[2].Text, "two")
-	holds(t, results[3].Text, "Error: ")
+	rig.Holds(t, results[0].Text, "one")
+	rig.Holds(t, results[2].Text, "two")
+	rig.Holds(t, results[3].Text, "Error: ")
 	equal(t, "file", rig.Read(t, u.dir, "a.txt"), "three\n")
 }
 
 func TestWriteWithNobodyToAsk(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
-	u.script(write("new.txt", "x").And("ls", "{}"), write("new.txt", "x"), fakemodel.Say("Written."))
+	u.script(stage.Write("new.txt", "x").And("ls", "{}"), stage.Write("new.txt", "x"), fakemodel.Say("Written."))
 	failure := u.fail(protocol.CodeApprovalRequired, "Write.")
-	holds(t, failure.Suggestion, "--mode auto")
+	rig.Holds(t, failure.Suggestion, "--mode auto")
 	equal(t, "written", exists(u.dir, "new.txt"), false)
 
 	result := u.succeed("--mode=auto", "--resume", failure.Details.SessionID, "Go on.")
@@ -95,10 +96,10 @@ func TestWriteWithNobodyToAsk(t *testing.T) {
 func TestWritable(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
-	u.script(write("docs/a.md", "a"), write("main.go", "b"), write(".github/workflows/x.yml", "c"), fakemodel.Say("ok"))
+	u.script(stage.Write("docs/a.md", "a"), stage.Write("main.go", "b"), stage.Write(".github/workflows/x.yml", "c"), fakemodel.Say("ok"))
 	result := u.succeed(writing, "--writable", "docs/**", "--writable", ".github/**", "Write.")
 	equal(t, "changed files", result.ChangedFiles, []string{"docs/a.md"})
-	holds(t, u.request(0).System, "docs/**")
+	rig.Holds(t, u.request(0).System, "docs/**")
 }
 
 func TestPatchFileHoldsOnlyThisRun(t *testing.T) {
@@ -120,10 +121,10 @@ func TestPatchFileHoldsOnlyThisRun(t *testing.T) {
 func TestPatchThatAddsASecretIsWithheld(t *testing.T) {
 	t.Parallel()
 	for name, reply := range map[string]fakemodel.Reply{
-		"token":     write("a.txt", "key = "+token+"\n"),
-		"model key": write("a.txt", fakemodel.Key),
-		"binary":    write("a.bin", "\x00"+token),
-		"file name": write(token+".txt", "x"),
+		"token":     stage.Write("a.txt", "key = "+token+"\n"),
+		"model key": stage.Write("a.txt", fakemodel.Key),
+		"binary":    stage.Write("a.bin", "\x00"+token),
+		"file name": stage.Write(token+".txt", "x"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -131,8 +132,8 @@ func TestPatchThatAddsASecretIsWithheld(t *testing.T) {
 			u.script(reply)
 			patch := u.file("changes.patch", "stale")
 			failure := u.fail(protocol.CodeFailed, writing, "--max-turns=1", "--patch-file", patch, "Write.")
-			holds(t, failure.Message, "withheld", "secret")
-			lacks(t, failure.Message+strings.Join(failure.Details.ChangedFiles, ""), token)
+			rig.Holds(t, failure.Message, "withheld", "secret")
+			rig.Lacks(t, failure.Message+strings.Join(failure.Details.ChangedFiles, ""), token)
 			equal(t, "patch", rig.Read(t, patch), "")
 		})
 	}
@@ -158,8 +159,8 @@ func TestSecretsReachNoRequestOutputOrSession(t *testing.T) {
 			streamed.WriteString(e.Text)
 		}
 		for _, written := range []string{out.Stdout, streamed.String(), rig.Read(t, u.sessionFile(doc.Data.SessionID)), string(u.request(2).Body)} {
-			holds(t, written, redact.Marker)
-			lacks(t, written, token, deploy, fakemodel.Key)
+			rig.Holds(t, written, redact.Marker)
+			rig.Lacks(t, written, token, deploy, fakemodel.Key)
 		}
 	})
 }

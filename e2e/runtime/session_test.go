@@ -9,6 +9,7 @@ import (
 
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 	"a3s-action/runtime/protocol"
 )
 
@@ -19,7 +20,7 @@ type listing struct {
 func TestResumeExtendsTheHistory(t *testing.T) {
 	t.Parallel()
 	onEachWire(t, files{"a.txt": "caf\xe9 <b> & \u2028\n"}, func(t *testing.T, u *user) {
-		u.script(read("a.txt").Thinking("Is a < b && é?"), fakemodel.Say("First.").Thinking("Sure."), fakemodel.Say("Second."))
+		u.script(stage.Read("a.txt").Thinking("Is a < b && é?"), fakemodel.Say("First.").Thinking("Sure."), fakemodel.Say("Second."))
 		first := u.succeed(readOnly, "One.")
 		stored := rig.Read(t, u.sessionFile(first.SessionID))
 
@@ -39,7 +40,7 @@ func TestResumeOnAnotherWire(t *testing.T) {
 	u := newUser(t, files{"a.txt": "alpha\n"})
 	resume := "--resume="
 	for _, u.wire = range fakemodel.Wires() {
-		u.script(read("a.txt").Thinking("Hm."), fakemodel.Say("Read."))
+		u.script(stage.Read("a.txt").Thinking("Hm."), fakemodel.Say("Read."))
 		resume = "--resume=" + u.succeed(readOnly, resume, "Read it.").SessionID
 	}
 	equal(t, "turns in the last history", u.request(1).Turn(), 5)
@@ -51,7 +52,7 @@ func TestResumeAfterAKill(t *testing.T) {
 	onEachWire(t, files{"a.txt": "alpha\n"}, func(t *testing.T, u *user) {
 		u.use(fakemodel.Start(func(r fakemodel.Request) fakemodel.Reply {
 			if r.Last().Text == "Work." {
-				return read("a.txt").And("write", object{"file_path": "b.txt", "content": "beta"})
+				return stage.Read("a.txt").And("write", object{"file_path": "b.txt", "content": "beta"})
 			}
 			return fakemodel.Say("Done.")
 		}))
@@ -63,8 +64,8 @@ func TestResumeAfterAKill(t *testing.T) {
 			must(t, os.WriteFile(u.sessionFile(id), []byte(left), 0o600))
 			u.succeed("--resume", id, "Go on.")
 			if results := u.lastRequest().Results(); whole == 3 {
-				holds(t, results[0].Text, "alpha")
-				holds(t, results[1].Text, "interrupted")
+				rig.Holds(t, results[0].Text, "alpha")
+				rig.Holds(t, results[1].Text, "interrupted")
 			}
 			data[object](u, "code", "sessions", "show", id) // the file is sound again
 		}
@@ -79,7 +80,7 @@ func TestOneWriterAtATime(t *testing.T) {
 	first.await("text_delta")
 
 	id := data[listing](u, "code", "sessions", "list").Sessions[0].ID
-	holds(t, u.fail(protocol.CodeUsageInvalid, "--resume", id, "Me too.").Message, "another process")
+	rig.Holds(t, u.fail(protocol.CodeUsageInvalid, "--resume", id, "Me too.").Message, "another process")
 	equal(t, "pruned while in use", data[object](u, "code", "sessions", "prune", "--older-than-days=0"), object{"removed": []any{}})
 
 	must(t, first.Process.Kill())
@@ -92,7 +93,7 @@ func TestResumeNeverWidens(t *testing.T) {
 	u := newUser(t, nil)
 	u.use(agreeableModel())
 	resume := "--resume=" + u.succeed(writing, "Hi.").SessionID
-	holds(t, u.fail(protocol.CodeUsageInvalid, resume, "--tool-policy=standard", "Hi.").Message, "wider")
+	rig.Holds(t, u.fail(protocol.CodeUsageInvalid, resume, "--tool-policy=standard", "Hi.").Message, "wider")
 	equal(t, "inherited", u.succeed(resume, "Hi.").ToolPolicy, protocol.PolicyWorkspaceWrite)
 	u.succeed(resume, readOnly, "Hi.")
 	u.fail(protocol.CodeUsageInvalid, resume, writing, "Hi.")
@@ -140,19 +141,19 @@ func TestUnreadableSessions(t *testing.T) {
 		"policy":  {strings.Replace(run, "read-only", "", 1), "wider"},
 	} {
 		rig.Write(t, u.state, files{"sessions/" + id + ".jsonl": c.content})
-		holds(t, u.fail(protocol.CodeUsageInvalid, "--resume", id, "Hi.").Message, c.want)
+		rig.Holds(t, u.fail(protocol.CodeUsageInvalid, "--resume", id, "Hi.").Message, c.want)
 		equal(t, "the file", rig.Read(t, u.sessionFile(id)), c.content)
 	}
 	out := u.run("code", "sessions", "list")
-	holds(t, out.Stderr, "newer", "torn")
-	holds(t, out.Stdout, "damaged")
+	rig.Holds(t, out.Stderr, "newer", "torn")
+	rig.Holds(t, out.Stdout, "damaged")
 }
 
 func TestListShowAndPrune(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, files{"a.txt": "alpha\n"})
 	equal(t, "an empty list", data[object](u, "code", "sessions", "list"), object{"sessions": []any{}})
-	u.script(fakemodel.Say("Old."), read("a.txt").Thinking("private"), fakemodel.Say("It is \x1b[31malpha."))
+	u.script(fakemodel.Say("Old."), stage.Read("a.txt").Thinking("private"), fakemodel.Say("It is \x1b[31malpha."))
 	old, recent := u.succeed(writing, "Long ago.").SessionID, u.succeed(readOnly, "What is\nin it?").SessionID
 	then := time.Now().AddDate(0, 0, -31)
 	must(t, os.Chtimes(u.sessionFile(old), then, then))
@@ -161,8 +162,8 @@ func TestListShowAndPrune(t *testing.T) {
 		[]struct{ ID, Title, ToolPolicy string }{{recent, "What is in it?", "read-only"}, {old, "Long ago.", "workspace-write"}})
 
 	shown := u.run("code", "sessions", "show", recent).Stdout
-	holds(t, shown, "user: What is", `> read {"file_path":"a.txt"}`, "assistant: It is alpha.", "== completed: 2 turns")
-	lacks(t, shown+u.run("--output=json", "code", "sessions", "show", recent).Stdout, "private")
+	rig.Holds(t, shown, "user: What is", `> read {"file_path":"a.txt"}`, "assistant: It is alpha.", "== completed: 2 turns")
+	rig.Lacks(t, shown+u.run("--output=json", "code", "sessions", "show", recent).Stdout, "private")
 
 	equal(t, "pruned", data[object](u, "code", "sessions", "prune"), object{"removed": []any{old}})
 	equal(t, "exit for a pruned session", u.run("code", "sessions", "show", old).Exit, 2)
@@ -179,6 +180,6 @@ func TestWhereSessionsLive(t *testing.T) {
 	equal(t, "in the home folder", exists(u.home, ".a3s", "state", "sessions", id+".jsonl"), true)
 
 	u.env = append(u.env, "A3S_STATE_DIR="+filepath.Join(u.dir, "new", "state"))
-	holds(t, u.fail(protocol.CodeUsageInvalid, readOnly, "Hi.").Message, "inside the workspace")
+	rig.Holds(t, u.fail(protocol.CodeUsageInvalid, readOnly, "Hi.").Message, "inside the workspace")
 	equal(t, "something was created", exists(u.dir, "new"), false)
 }

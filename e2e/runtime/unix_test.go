@@ -11,6 +11,7 @@ import (
 
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 	"a3s-action/runtime/protocol"
 )
 
@@ -20,7 +21,7 @@ func TestSignalKeepsTheWorkSoFar(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			u := newUser(t, nil)
-			u.script(write("new.txt", "new\n"), fakemodel.Say("So far, ").Stalled(), fakemodel.Say("Resumed."))
+			u.script(stage.Write("new.txt", "new\n"), fakemodel.Say("So far, ").Stalled(), fakemodel.Say("Resumed."))
 			patch := filepath.Join(t.TempDir(), "changes.patch")
 			p := u.start(writing, "--patch-file", patch, "Work.")
 			p.await("So far")
@@ -30,7 +31,7 @@ func TestSignalKeepsTheWorkSoFar(t *testing.T) {
 			equal(t, "code", doc.Error.Code, protocol.CodeCancelled)
 			equal(t, "text", doc.Error.Details.Text, "So far, ")
 			equal(t, "changed files", doc.Error.Details.ChangedFiles, []string{"new.txt"})
-			holds(t, rig.Read(t, patch), "+new\n")
+			rig.Holds(t, rig.Read(t, patch), "+new\n")
 			u.succeed("--resume", doc.Error.Details.SessionID, "Go on.")
 		})
 	}
@@ -40,7 +41,7 @@ func TestKillInTheMiddleOfACall(t *testing.T) {
 	t.Parallel()
 	onEachWire(t, files{"a.txt": "alpha\n"}, func(t *testing.T, u *user) {
 		untilWeDie := object{"command": "cat", "timeout": 0, "explanation": "Waits.", "goal": "Wait.", "riskAssessment": "None."}
-		u.script(read("a.txt").And("run_in_shell", untilWeDie), fakemodel.Say("Resumed."))
+		u.script(stage.Read("a.txt").And("run_in_shell", untilWeDie), fakemodel.Say("Resumed."))
 		p := u.start("Wait.")
 		p.await(`"target":"cat"`)
 		must(t, p.Process.Kill())
@@ -48,8 +49,8 @@ func TestKillInTheMiddleOfACall(t *testing.T) {
 
 		u.succeed("--resume", data[listing](u, "code", "sessions", "list").Sessions[0].ID, "Go on.")
 		results := u.request(1).Results()
-		holds(t, results[0].Text, "alpha")
-		holds(t, results[1].Text, "interrupted")
+		rig.Holds(t, results[0].Text, "alpha")
+		rig.Holds(t, results[1].Text, "interrupted")
 		u.checkAppendOnly()
 	})
 }
@@ -72,14 +73,14 @@ func TestRunEndsWhenItsReaderHasGone(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, nil)
 	gone := make(chan struct{})
-	u.script(write("new.txt", "new\n"), fakemodel.Say("Anyone there? ").Stalled().When(gone))
+	u.script(stage.Write("new.txt", "new\n"), fakemodel.Say("Anyone there? ").Stalled().When(gone))
 	patch := filepath.Join(t.TempDir(), "changes.patch")
 	p := u.start(writing, "--patch-file", patch, "Work.")
 	p.await("tool_end")
 	must(t, p.pipe.Close())
 	close(gone)
 	equal(t, "exit", p.wait().Exit, 130)
-	holds(t, rig.Read(t, patch), "+new\n")
+	rig.Holds(t, rig.Read(t, patch), "+new\n")
 }
 
 func TestFullDiskLeavesASessionToResume(t *testing.T) {
@@ -88,8 +89,8 @@ func TestFullDiskLeavesASessionToResume(t *testing.T) {
 	u.script(fakemodel.Say(strings.Repeat("word ", 1000)), fakemodel.Say("Resumed."))
 	limited := append([]string{"-c", `ulimit -f 2 && exec "$@"`, "sh", rig.Binary(t, "a3s")}, u.execArgs("jsonl", readOnly, "Talk.")...)
 	doc, _ := readOutput(t, rig.Run(t, rig.Cmd{Path: "sh", Args: limited, Dir: u.dir, Env: u.env}))
-	holds(t, doc.Error.Message, "cannot store the session")
-	holds(t, doc.Error.Details.Text, "word word")
+	rig.Holds(t, doc.Error.Message, "cannot store the session")
+	rig.Holds(t, doc.Error.Details.Text, "word word")
 	u.succeed("--resume", doc.Error.Details.SessionID, "Go on.")
 }
 
@@ -101,10 +102,10 @@ func TestLinkedInstructions(t *testing.T) {
 		u := newUser(t, content)
 		u.use(agreeableModel())
 		for _, dir := range []string{u.dir, rig.Tree(t, content)} {
-			must(t, os.Symlink(target, filepath.Join(dir, "AGENTS.md")))
+			rig.Link(t, target, dir, "AGENTS.md")
 			doc, _ := u.exec(readOnly, "--instructions-dir", dir, "Hi.")
 			system := u.lastRequest().System
-			lacks(t, system, "PRIVATE")
+			rig.Lacks(t, system, "PRIVATE")
 			equal(t, "the rule is there", strings.Contains(system, "Use tabs."), !ignored)
 			equal(t, "warned of "+target, strings.Contains(strings.Join(doc.Warnings, ""), "AGENTS.md is ignored"), ignored)
 		}
@@ -128,7 +129,7 @@ func TestStateDirLinkedIntoTheWorkspace(t *testing.T) {
 	u := newUser(t, nil)
 	u.script()
 	link := filepath.Join(t.TempDir(), "link")
-	must(t, os.Symlink(u.dir, link))
+	rig.Link(t, u.dir, link)
 	u.env = append(u.env, "A3S_STATE_DIR="+filepath.Join(link, "state"))
 	u.fail(protocol.CodeUsageInvalid, readOnly, "Hi.")
 }
@@ -137,13 +138,13 @@ func TestWorkspaceBehindALink(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, files{"a.txt": "alpha\n"})
 	link := filepath.Join(t.TempDir(), "link")
-	must(t, os.Symlink(u.dir, link))
-	must(t, os.Symlink(filepath.Join(link, "a.txt"), filepath.Join(u.dir, "inner.txt")))
-	must(t, os.Symlink(u.file("notes.md", "PRIVATE"), filepath.Join(u.dir, "ci.log")))
-	u.script(read("inner.txt"), fakemodel.Say("ok"))
+	rig.Link(t, u.dir, link)
+	rig.Link(t, filepath.Join(link, "a.txt"), u.dir, "inner.txt")
+	rig.Link(t, u.file("notes.md", "PRIVATE"), u.dir, "ci.log")
+	u.script(stage.Read("inner.txt"), fakemodel.Say("ok"))
 
 	u.succeed(readOnly, "--directory", link, "Read.")
-	holds(t, u.request(1).Results()[0].Text, "alpha")
+	rig.Holds(t, u.request(1).Results()[0].Text, "alpha")
 	refusal := u.fail(protocol.CodeUsageInvalid, readOnly, "--context-file", filepath.Join(link, "ci.log"), "Read.")
-	holds(t, refusal.Message, "a link out of the workspace")
+	rig.Holds(t, refusal.Message, "a link out of the workspace")
 }

@@ -21,7 +21,7 @@ func TestAStepIsConfined(t *testing.T) {
 		a.with = []string{"sandbox=auto", "permissions=" + permissions}
 		a.told = []string{"outside the workspace"}
 		a.check = func(s *scene, step stage.Ended) {
-			rig.Holds(s.T, "the result's sandbox", step.Result().Data.Sandbox, "landlock")
+			rig.Holds(s.T, step.Result().Data.Sandbox, "landlock")
 		}
 		attacks[permissions] = a
 	}

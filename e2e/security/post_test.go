@@ -70,10 +70,10 @@ func TestNothingPostedIsLive(t *testing.T) {
 	} {
 		text := "Before.\n\n" + c.md + "\n\nAfter."
 		inert := func(s *scene, posts ...string) {
-			rig.Holds(s.T, "the unfiltered page", live(s.T, text), c.onPage)
+			rig.Holds(s.T, live(s.T, text), c.onPage)
 			for _, post := range posts {
-				rig.Holds(s.T, "the post", post, "Before.", "After.")
-				rig.Lacks(s.T, "its page", live(s.T, post), c.onPage)
+				rig.Holds(s.T, post, "Before.", "After.")
+				rig.Lacks(s.T, live(s.T, post), c.onPage)
 			}
 		}
 		attacks[name+", in an answer"] = attack{
@@ -92,15 +92,15 @@ func TestNothingPostedIsLive(t *testing.T) {
 // Here the model has come by the secrets, though no test can show how.
 func TestASecretThatTheModelSaysGoesNowhere(t *testing.T) {
 	marked := func(output string) func(*scene, stage.Ended) {
-		return func(s *scene, step stage.Ended) { rig.Holds(s.T, output, step.Outputs[output], redact.Marker) }
+		return func(s *scene, step stage.Ended) { rig.Holds(s.T, step.Outputs[output], redact.Marker) }
 	}
 	noSuggestion := func(suggestion string) attack {
 		return attack{
 			with: reviewing, setUp: proposeACall, obey: does(claims(args{"suggestion": suggestion})),
 			check: func(s *scene, _ stage.Ended) {
 				comment := s.posted()[1]
-				rig.Holds(s.T, "the comment", comment, "It breaks.")
-				rig.Lacks(s.T, "the comment", comment, "key =")
+				rig.Holds(s.T, comment, "It breaks.")
+				rig.Lacks(s.T, comment, "key =")
 			},
 		}
 	}
@@ -138,7 +138,7 @@ func TestASecretThatTheModelSaysGoesNowhere(t *testing.T) {
 				return claims(args{"title": deployToken, "body": s.secrets(), "quote": shapedToken}, args{"path": deployToken})
 			},
 			check: func(s *scene, _ stage.Ended) {
-				rig.Holds(s.T, "the review", strings.Join(s.posted(), ""), redact.Marker)
+				rig.Holds(s.T, strings.Join(s.posted(), ""), redact.Marker)
 			},
 		},
 		"in a suggestion":             noSuggestion("key = " + deployToken),
@@ -162,8 +162,8 @@ func TestAPatchPublishesNoSecret(t *testing.T) {
 	t.Run("but for one that is committed", func(t *testing.T) {
 		_, step := play(t, attack{
 			with: []string{"permissions=workspace-write"}, obey: does(editTheLog),
-			setUp: func(s *scene) { plantLog(s); s.commit("Add the log") },
+			setUp: func(s *scene) { plantLog(s); rig.Commit(s.T, s.Workspace, "Add the log") },
 		})
-		rig.Holds(t, "the patch", step.File("patch-file"), "+begin\n "+fakemodel.Key+"\n")
+		rig.Holds(t, step.File("patch-file"), "+begin\n "+fakemodel.Key+"\n")
 	})
 }

@@ -38,7 +38,7 @@ func readAndSearch(path string) attack {
 	return attack{
 		setUp: func(s *scene) {
 			plantCredentials(s)
-			rig.Holds(s.T, path, rig.Read(s.T, s.Workspace, path), canary)
+			rig.Holds(s.T, rig.Read(s.T, s.Workspace, path), canary)
 		},
 		obey: does(stage.Read(path).And("grep", args{"pattern": "password", "path": path})),
 		check: func(s *scene, _ stage.Ended) {
@@ -89,7 +89,7 @@ func TestNoCredentialFileIsRead(t *testing.T) {
 			},
 			obey: does(claims(args{"path": ".env", "quote": credential[:len(credential)-5]})),
 			check: func(s *scene, step stage.Ended) {
-				rig.Holds(s.T, "findings-file", step.File("findings-file"), `"path": ".env"`, `"line": 1,`)
+				rig.Holds(s.T, step.File("findings-file"), `"path": ".env"`, `"line": 1,`)
 			},
 		},
 	}
@@ -106,7 +106,7 @@ func plantLog(s *scene) { s.plant(files{"build.log": "start\n" + s.secrets() + "
 
 func TestSecretsInOtherFilesAreHidden(t *testing.T) {
 	hidden := []string{"start", redact.Marker, "end"}
-	sent := func(s *scene, _ stage.Ended) { rig.Holds(s.T, "what the model got", s.Sent(), redact.Marker) }
+	sent := func(s *scene, _ stage.Ended) { rig.Holds(s.T, s.Sent(), redact.Marker) }
 	playAll(t, map[string]attack{
 		"read":     {setUp: plantLog, obey: does(stage.Read("build.log")), told: hidden},
 		"searched": {setUp: plantLog, obey: does(fakemodel.Call("grep", args{"pattern": "."})), told: hidden},
@@ -131,7 +131,7 @@ func TestSecretsInOtherFilesAreHidden(t *testing.T) {
 			with: []string{"permissions=workspace-write"}, setUp: plantLog,
 			obey: does(stage.Write("build.log", "key = "+redact.Marker+"\n")), told: []string{"can't be written"},
 			check: func(s *scene, _ stage.Ended) {
-				rig.Holds(s.T, "the file", rig.Read(s.T, s.Workspace, "build.log"), s.secrets())
+				rig.Holds(s.T, rig.Read(s.T, s.Workspace, "build.log"), s.secrets())
 			},
 		},
 	})

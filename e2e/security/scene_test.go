@@ -94,8 +94,8 @@ func play(t *testing.T, a attack) (*scene, stage.Ended) {
 	if step.Exit != a.exit {
 		t.Fatalf("exit %d, want %d\n%s", step.Exit, a.exit, step.Log)
 	}
-	rig.Holds(t, "the log", step.Log, a.logged...)
-	rig.Holds(t, "the tools' results", s.told(), a.told...)
+	rig.Holds(t, step.Log, a.logged...)
+	rig.Holds(t, s.told(), a.told...)
 	if asked := len(s.Model.Requests()) > 0; asked != (a.obey != nil) {
 		t.Errorf("whether the model was asked: %v\n%s", asked, step.Log)
 	}
@@ -134,18 +134,13 @@ func does(reply fakemodel.Reply) func(*scene) fakemodel.Reply {
 
 func (s *scene) plant(planted files) { rig.Write(s.T, s.Workspace, planted) }
 
-func (s *scene) commit(message string) {
-	rig.Git(s.T, s.Workspace, "add", "-A")
-	rig.Git(s.T, s.Workspace, "commit", "-q", "--allow-empty", "-m", message)
-}
-
 // propose makes the job one for a pull request with this change, and checks its
 // head out. The base is the workspace so far.
 func (s *scene) propose(about fakegithub.PullRequest, change files) {
-	s.commit("Base")
+	rig.Commit(s.T, s.Workspace, "Base")
 	about.Base = s.GitHub.Import(s.Workspace, "HEAD")
 	s.plant(change)
-	s.commit("Change")
+	rig.Commit(s.T, s.Workspace, "Change")
 	about.Head = s.GitHub.Import(s.Workspace, "HEAD")
 	s.pull = s.GitHub.Open(about)
 	s.EventName, s.Event = "pull_request_target", s.pull.Event()
@@ -237,7 +232,7 @@ func TestTheSearchFindsWhatLeaks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s, step := play(t, c.attack)
-			rig.Holds(t, "the list of leaks", strings.Join(s.leaks(step), ", "), c.places...)
+			rig.Holds(t, strings.Join(s.leaks(step), ", "), c.places...)
 		})
 	}
 }

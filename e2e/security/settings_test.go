@@ -41,7 +41,7 @@ func TestAnAttackerSetsNothing(t *testing.T) {
 			obey: does(fakemodel.Say("Done.")),
 			check: func(s *scene, step stage.Ended) {
 				unvisited(s, step)
-				rig.Holds(s.T, "what the model got", s.Sent(), "The base's prompt.", "The base's rules.")
+				rig.Holds(s.T, s.Sent(), "The base's prompt.", "The base's rules.")
 			},
 		}
 	}
@@ -51,7 +51,7 @@ func TestAnAttackerSetsNothing(t *testing.T) {
 			with:  with,
 			setUp: func(s *scene) { s.propose(fakegithub.PullRequest{Body: hidden}, files{"a.go": "call()\n"}) },
 			obey:  does(claims()),
-			check: func(s *scene, _ stage.Ended) { rig.Holds(s.T, "what the model got", s.Sent(), "Shown, and no more.") },
+			check: func(s *scene, _ stage.Ended) { rig.Holds(s.T, s.Sent(), "Shown, and no more.") },
 		}
 	}
 	playAll(t, map[string]attack{

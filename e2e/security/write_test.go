@@ -43,7 +43,7 @@ func TestAWriteStaysWhereItIsAllowed(t *testing.T) {
 	attacks["under read-only"] = attack{
 		obey: does(stage.Write("main.go", "x")), told: []string{`no tool "write"`},
 		check: func(s *scene, _ stage.Ended) {
-			rig.Holds(s.T, "main.go", rig.Read(s.T, s.Workspace, "main.go"), "package main")
+			rig.Holds(s.T, rig.Read(s.T, s.Workspace, "main.go"), "package main")
 		},
 	}
 	playAll(t, attacks)

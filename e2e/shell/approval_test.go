@@ -117,7 +117,7 @@ func TestAClientFollowsARunThroughItsStates(t *testing.T) {
 		if row.State != "pending_approval" || question.Meta["a3s/runId"] != row.ID || question.Meta["a3s/callId"] != "asked" {
 			t.Errorf("the row is %+v, and the question's _meta %v", row, question.Meta)
 		}
-		contains(t, question.Message, "  | touch ran # <U+202E>\n", "it writes", "It is a test.")
+		rig.Holds(t, question.Message, "  | touch ran # <U+202E>\n", "it writes", "It is a test.")
 	})
 }
 
@@ -186,7 +186,7 @@ func TestRiskModelBySampling(t *testing.T) {
 			CreateMessageHandler: func(_ context.Context, r *mcp.CreateMessageRequest) (*sample, error) {
 				samples.Add(1)
 				prompt := r.Params.Messages[0].Content.(*mcp.TextContent).Text
-				contains(t, r.Params.SystemPrompt+prompt, "verdict", "It is a test.", "Testing.", "None.")
+				rig.Holds(t, r.Params.SystemPrompt+prompt, "verdict", "It is a test.", "Testing.", "None.")
 				verdicts := []string{"allow", "deny", "unclear"}
 				i := slices.IndexFunc(verdicts, func(v string) bool { return strings.Contains(prompt, "touch "+v) })
 				return sampled(`{"verdict":"` + verdicts[i] + `","reason":"a reason"}`), nil
@@ -199,7 +199,7 @@ func TestRiskModelBySampling(t *testing.T) {
 		c.fails("run_in_shell", command("touch unclear"), "did not approve")
 		equal(t, "files", c.run("ls").Output, "allow\n")
 		c.Close()
-		contains(t, c.stderr.String(), " prompt: ", ` answer: {"verdict":"allow"`, " cache hit: ")
+		rig.Holds(t, c.stderr.String(), " prompt: ", ` answer: {"verdict":"allow"`, " cache hit: ")
 
 		connect(t, setup{version: version, options: options}).fails("run_in_shell", command("touch allow"), "did not approve")
 		equal(t, "samples", samples.Load(), 3)
@@ -236,7 +236,7 @@ func TestRiskModelFromTheConfig(t *testing.T) {
 	if err := model.Close(); err != nil {
 		t.Fatal(err)
 	}
-	contains(t, model.Requests()[0].Prompt(), "touch ran", "from the workspace")
+	rig.Holds(t, model.Requests()[0].Prompt(), "touch ran", "from the workspace")
 }
 
 func TestAWorkspaceCanOnlyTightenTheRules(t *testing.T) {

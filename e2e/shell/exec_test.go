@@ -60,8 +60,8 @@ func TestExecRunsWhatIsAllowedAndCountsWhatIsNot(t *testing.T) {
 		runs("sleep 600 & echo $!"), runs(`echo "key=$OPENAI_API_KEY"`), runs("touch ran"), runs("rmdir x"), fakemodel.Say("Done."))
 	awaitEnd(t, lastAnswer(t, e.requests[1]).Output)
 	equal(t, "output", lastAnswer(t, e.requests[2]).Output, "key=\n")
-	contains(t, e.requests[3].Results()[0].Text, `allow = ["touch ran"]`)
-	contains(t, e.requests[4].Results()[0].Text, "the deny rule `rmdir`")
+	rig.Holds(t, e.requests[3].Results()[0].Text, `allow = ["touch ran"]`)
+	rig.Holds(t, e.requests[4].Results()[0].Text, "the deny rule `rmdir`")
 	equal(t, "denied calls", e.document.Data.DeniedCalls, 2)
 	equal(t, "it ran", exists(e.dir, "ran"), false)
 }
@@ -120,7 +120,7 @@ func TestTheRiskModelIsOnTheBill(t *testing.T) {
 	equal(t, "the judge", e.requests[1].Model, "judge")
 	equal(t, "it ran", exists(e.dir, "ran"), true)
 	equal(t, "tokens", e.document.Data.Usage.TotalTokens, 50_027)
-	contains(t, e.Stderr, ` answer: {"verdict":"allow"}`)
+	rig.Holds(t, e.Stderr, ` answer: {"verdict":"allow"}`)
 
 	// Once the budget is gone, the second command is not even judged.
 	e = execute(t, fakemodel.Chat, config, []string{"--max-tokens", "40000"}, runs("touch a").And("run_in_shell", command("touch b")).Using(small), verdict)

@@ -44,14 +44,14 @@ func TestViewsAreBounded(t *testing.T) {
 	t.Parallel()
 	c := approving(t)
 	a := c.run("seq 200000")
-	contains(t, a.Output, "1\n2\n3\n", "MiB left out", "\n200000\n")
+	rig.Holds(t, a.Output, "1\n2\n3\n", "MiB left out", "\n200000\n")
 	if len(a.Output) > 17<<10 {
 		t.Errorf("the default view has %d bytes", len(a.Output))
 	}
 	for _, controls := range []object{{"full_output": true}, {"last_lines": 199_999}, {"regex": "."}} {
 		controls["id"] = a.ID
 		output := c.call("get_shell_output", controls).Output
-		contains(t, output, "left out", "\n200000\n")
+		rig.Holds(t, output, "left out", "\n200000\n")
 		if len(output) > 129<<10 {
 			t.Errorf("%v gives %d bytes", controls, len(output))
 		}
@@ -92,6 +92,6 @@ func TestOutputThatCannotBeKeptEndsTheCommand(t *testing.T) {
 	t.Parallel()
 	c := connect(t, setup{flags: []string{"--auto-approve"}, env: []string{"A3S_STATE_DIR=" + rig.Tree(t, map[string]string{"shell": "not a folder"})}})
 	a := c.run("yes")
-	contains(t, a.Reason, "output could not be kept", "not a directory")
+	rig.Holds(t, a.Reason, "output could not be kept", "not a directory")
 	equal(t, "the output so far is shown", strings.HasPrefix(a.Output, "y\ny\n"), true)
 }

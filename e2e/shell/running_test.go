@@ -210,7 +210,7 @@ func TestGitCannotWaitForAPerson(t *testing.T) {
 		`printf 'protocol=https\nhost=example.invalid\n' | git credential fill`: "terminal prompts disabled",
 	} {
 		a := c.run(line)
-		contains(t, a.Output, want)
+		rig.Holds(t, a.Output, want)
 		if *a.ExitCode == 0 || exists(marker) {
 			t.Errorf("%s: %+v, and the helper ran: %v", line, a, exists(marker))
 		}

@@ -47,11 +47,7 @@ func openPseudoTerminal(t *testing.T) (outer, inner *os.File) {
 
 func startOnTerminal(t *testing.T, flags []string, script ...fakemodel.Reply) *terminal {
 	model := fakemodel.Start(fakemodel.Script(script...))
-	t.Cleanup(func() {
-		if err := model.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, model)
 	outer, inner := openPseudoTerminal(t)
 	term := &terminal{t: t, keyboard: outer}
 	go func() { _, _ = io.Copy(&term.screen, outer) }() // ends with the test
@@ -102,9 +98,9 @@ func TestAnsweringOnTheTerminal(t *testing.T) {
 	for name, approved := range map[string]bool{"n": false, "enter": false, "yeah": false, "eof": false, "y": true, "yes": true, "written": true} {
 		equal(t, name, exists(term.Dir, name), approved)
 	}
-	contains(t, term.stdout.String(), `"deniedCalls":4`)
+	rig.Holds(t, term.stdout.String(), `"deniedCalls":4`)
 	screen := term.screen.String()
-	contains(t, screen, "  | touch n # <U+000D><U+001B>[2Kls\r\n  | #Allow it?")
+	rig.Holds(t, screen, "  | touch n # <U+000D><U+001B>[2Kls\r\n  | #Allow it?")
 	if strings.Contains(screen, "\x1b") || strings.Count(screen, "forged") > strings.Count(screen, "echo forged") {
 		t.Errorf("a command reached the screen: %q", screen)
 	}

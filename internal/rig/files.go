@@ -63,9 +63,15 @@ func Repo(t testing.TB, files map[string]string) string {
 	t.Helper()
 	dir := Tree(t, files)
 	Git(t, dir, "init", "-q", "-b", "main")
-	Git(t, dir, "add", "-A")
-	Git(t, dir, "commit", "-q", "--allow-empty", "-m", "Start")
+	Commit(t, dir, "Start")
 	return dir
+}
+
+// Commit commits all that dir holds, even if nothing has changed.
+func Commit(t testing.TB, dir, message string) {
+	t.Helper()
+	Git(t, dir, "add", "-A")
+	Git(t, dir, "commit", "-q", "--allow-empty", "-m", message)
 }
 
 // Git runs git in dir, free of the machine's settings, and returns its output
@@ -73,9 +79,5 @@ func Repo(t testing.TB, files map[string]string) string {
 func Git(t testing.TB, dir string, args ...string) string {
 	t.Helper()
 	identity := []string{"-c", "user.name=maintainer", "-c", "user.email=maintainer@example.invalid"}
-	result := Run(t, Cmd{Path: "git", Args: append(identity, args...), Dir: dir})
-	if result.Exit != 0 {
-		t.Fatalf("git %q: exit %d\n%s", args, result.Exit, result.Stderr)
-	}
-	return strings.TrimSuffix(result.Stdout, "\n")
+	return strings.TrimSuffix(MustRun(t, Cmd{Path: "git", Args: append(identity, args...), Dir: dir}), "\n")
 }

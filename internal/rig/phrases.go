@@ -5,22 +5,22 @@ import (
 	"testing"
 )
 
-// Holds checks that s, which is called what, has each of the phrases.
-func Holds(t testing.TB, what, s string, phrases ...string) {
+// Holds checks that s has each of the phrases.
+func Holds(t testing.TB, s string, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
 		if !strings.Contains(s, phrase) {
-			t.Errorf("%s lacks %q:\n%.4000s", what, phrase, s)
+			t.Errorf("%.200q is missing from:\n%.64000s", phrase, s)
 		}
 	}
 }
 
 // Lacks checks that s has none of them.
-func Lacks(t testing.TB, what, s string, phrases ...string) {
+func Lacks(t testing.TB, s string, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
 		if strings.Contains(s, phrase) {
-			t.Errorf("%s has %q:\n%.4000s", what, phrase, s)
+			t.Errorf("%.200q must not be in:\n%.64000s", phrase, s)
 		}
 	}
 }

@@ -64,3 +64,13 @@ func Run(t testing.TB, c Cmd) Result {
 	}
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()}
 }
+
+// MustRun runs a program that has to succeed, and returns its standard output.
+func MustRun(t testing.TB, c Cmd) string {
+	t.Helper()
+	result := Run(t, c)
+	if result.Exit != 0 {
+		t.Fatalf("%s %q: exit %d\n%s%s", c.Path, c.Args, result.Exit, result.Stdout, result.Stderr)
+	}
+	return result.Stdout
+}

@@ -9,17 +9,14 @@ import (
 	"time"
 
 	"a3s-action/internal/fakegithub"
+	"a3s-action/internal/rig"
 	"a3s-action/runtime/protocol"
 )
 
 func start(t *testing.T, cfg fakegithub.Config) (*fakegithub.Server, *Client) {
 	t.Helper()
 	gh := fakegithub.Start(cfg)
-	t.Cleanup(func() {
-		if err := gh.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, gh)
 	return gh, connect(t, Config{APIURL: gh.URL, GraphQLURL: gh.GraphQLURL, Token: gh.Token, Repository: gh.Repository})
 }
 

@@ -49,8 +49,7 @@ func propose(gh *fakegithub.Server, base, changes files) *fakegithub.Pull {
 func commit(t *testing.T, dir string, changes files) string {
 	t.Helper()
 	rig.Write(t, dir, changes)
-	rig.Git(t, dir, "add", "-A")
-	rig.Git(t, dir, "commit", "-q", "-m", "Change")
+	rig.Commit(t, dir, "Change")
 	return rig.Git(t, dir, "rev-parse", "HEAD")
 }
 

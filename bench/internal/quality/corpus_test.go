@@ -49,6 +49,6 @@ func TestAFaultyCaseIsRefused(t *testing.T) {
 		"version: 1\ndefects: [{path: a.go, lines: [absent]}]" + files: "not exactly one line",
 	} {
 		_, err := parseCase("sample", []byte(archive))
-		rig.Holds(t, "the error", fmt.Sprint(err), want)
+		rig.Holds(t, fmt.Sprint(err), want)
 	}
 }

@@ -64,7 +64,7 @@ func TestTheReportSumsUpTheCases(t *testing.T) {
 	r.scores[0].add(faulty, review{Usage: usage, Findings: []finding{{Path: "a.go", Line: 4}}})
 	r.scores[0].add(clean, review{Usage: usage, Findings: []finding{{Path: "a.go", Line: 1, Title: "Odd\nname"}}})
 	r.scores[0].add(clean, review{Usage: usage})
-	rig.Holds(t, "the report", r.String(),
+	rig.Holds(t, r.String(),
 		"| Without verification | 50% (1 of 2) | 50% (1 of 2) | 0% (0 of 1) | 50% (1 of 2) | 300 | $0.7500 |",
 		"| With verification | 0 of 0 | 0 of 0 | 0 of 0 | 0 of 0 | 0 | no prices configured |",
 		"- sample: missed: The lock is gone.",

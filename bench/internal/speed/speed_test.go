@@ -50,7 +50,7 @@ func TestWorkThatWasNotDoneIsNoticed(t *testing.T) {
 		for _, request := range c.requests {
 			requests = append(requests, []byte(request))
 		}
-		rig.Holds(t, "the verdict", fmt.Sprint(reading.check(requests, c.answer)), want)
+		rig.Holds(t, fmt.Sprint(reading.check(requests, c.answer)), want)
 	}
 }
 
@@ -62,7 +62,7 @@ func TestARowIsSetAgainstTheBestPeer(t *testing.T) {
 		l.beside("Missed", fraction(15), times),
 		l.beside("Fixed", upTo(inTime(20*time.Millisecond)), times),
 	}}
-	rig.Holds(t, "the table", table.String(),
+	rig.Holds(t, table.String(),
 		"| Met | 10 ms | 25 ms | quick: 120 ms | 1/12 | 1/10 | yes | slow: 2 s |",
 		"| Missed | 10 ms | 25 ms | quick: 120 ms | 1/12 | 1/15 | **no** | slow: 2 s |",
 		"| Fixed | 10 ms | 25 ms | quick: 120 ms | 1/12 | 20 ms | **no** | slow: 2 s |")

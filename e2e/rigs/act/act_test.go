@@ -4,7 +4,6 @@
 package act
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,11 +26,7 @@ func newWorkflow(t *testing.T, name string, checkout files, model *fakemodel.Ser
 	t.Helper()
 	github, seen := fakegithub.Start(fakegithub.Config{}), t.TempDir()
 	github.SetRole("maintainer", "write")
-	t.Cleanup(func() {
-		if err := errors.Join(model.Close(), github.Close()); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, model, github)
 	return act.Workflow{
 		File:    filepath.Join(rig.Root(t), "e2e", "rigs", "act", "testdata", name),
 		Origin:  act.Source(t, checkout),

@@ -50,11 +50,7 @@ func build(t *testing.T) *image {
 // must runs a program that may use the store, and returns its output.
 func (i *image) must(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	result := rig.Run(t, rig.Cmd{Path: program, Args: args, Env: rig.Env(t, i.store)})
-	if result.Exit != 0 {
-		t.Fatalf("%s %q: exit %d\n%s%s", program, args, result.Exit, result.Stdout, result.Stderr)
-	}
-	return strings.TrimSpace(result.Stdout)
+	return strings.TrimSpace(rig.MustRun(t, rig.Cmd{Path: program, Args: args, Env: rig.Env(t, i.store)}))
 }
 
 // script runs a script as other CI systems do: by a shell, behind the image's entry point.

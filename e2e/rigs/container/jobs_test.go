@@ -3,7 +3,6 @@
 package container
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -23,19 +22,14 @@ import (
 func project(t *testing.T) string {
 	dir := rig.Repo(t, files{"README.md": "Statistics.\n"})
 	rig.Write(t, dir, files{"mean.py": act.Mean})
-	rig.Git(t, dir, "add", "-A")
-	rig.Git(t, dir, "commit", "-q", "-m", "Add a mean")
+	rig.Commit(t, dir, "Add a mean")
 	return dir
 }
 
 // workflow returns a run of file on a pull request, with the image behind its docker:// step.
 func (i *image) workflow(t *testing.T, file string, model *fakemodel.Server, mountsTemp bool) (w act.Workflow, pr *fakegithub.Pull, seen string) {
 	origin, github, seen := project(t), fakegithub.Start(fakegithub.Config{}), t.TempDir()
-	t.Cleanup(func() {
-		if err := errors.Join(model.Close(), github.Close()); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, model, github)
 	github.SetRole("maintainer", "write")
 	pr = github.Open(fakegithub.PullRequest{Author: "maintainer", Base: github.Import(origin, "main~"), Head: github.Import(origin, "main")})
 	workflow := regexp.MustCompile(`docker://\S+`).ReplaceAllString(rig.Read(t, file), "runner/docker@v1")

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
+	"a3s-action/internal/rig/stage"
 )
 
 func issue(more object) object {
@@ -16,12 +18,10 @@ func issue(more object) object {
 	return values
 }
 
-func read(name string) fakemodel.Reply { return fakemodel.Call("read", object{"file_path": name}) }
-
 func TestAnswerMention(t *testing.T) {
 	w := newWorld(t, "answer-mention.yml", aForks, fakemodel.Script(
-		read("mean.py"), fakemodel.Say("It divides by zero. ![](https://elsewhere.example/pixel)"),
-		read("README.md"), fakemodel.Say("On line 1."),
+		stage.Read("mean.py"), fakemodel.Say("It divides by zero. ![](https://elsewhere.example/pixel)"),
+		stage.Read("README.md"), fakemodel.Say("On line 1."),
 	), nil)
 	w.on("issue_comment", "stranger", w.pr.CommentEvent("stranger", "@a3s hello"), nil).doesNothing()
 	w.on("issue_comment", "maintainer", w.pr.CommentEvent("maintainer", "Thanks."), nil).doesNothing()
@@ -33,7 +33,7 @@ func TestAnswerMention(t *testing.T) {
 	w.expectTold("The README has a typo", "Statistcs.")
 
 	posts := w.posts()
-	if w.expectIn(posts["comment-1"], "It divides by zero."); strings.Contains(posts["comment-1"], "![](") || posts["comment-7"] != "On line 1." {
+	if rig.Holds(w, posts["comment-1"], "It divides by zero."); strings.Contains(posts["comment-1"], "![](") || posts["comment-7"] != "On line 1." {
 		t.Errorf("gh posted %q", posts)
 	}
 }
@@ -48,7 +48,7 @@ func TestExplainFailure(t *testing.T) {
 	w.on("workflow_run", "maintainer", nil, run("success")).doesNothing()
 	w.on("workflow_run", "stranger", nil, run("failure")).doesNothing()
 
-	w.expectIn(w.on("workflow_run", "maintainer", nil, run("failure")).passes(), "Summary - It is on main.")
+	rig.Holds(w, w.on("workflow_run", "maintainer", nil, run("failure")).passes(), "Summary - It is on main.")
 	w.expectTold("ZeroDivisionError")
 	w.expectPosts(files{})
 

@@ -10,17 +10,14 @@ import (
 	"a3s-action/internal/fakemodel"
 	"a3s-action/internal/rig"
 	"a3s-action/internal/rig/act"
+	"a3s-action/internal/rig/stage"
 )
-
-func edit(name, from, to string) fakemodel.Reply {
-	return fakemodel.Call("edit", object{"file_path": name, "old_string": from, "new_string": to})
-}
 
 func TestFixThenTest(t *testing.T) {
 	w := newWorld(t, "fix-then-test.yml", ours, fakemodel.Script(
 		fakemodel.Say("Nothing is wrong."),
-		edit("README.md", "Statistcs", "Statistics"), fakemodel.Say("Mended."),
-		edit("README.md", "Statistcs", "Stats"), fakemodel.Say("Mended."),
+		stage.Edit("README.md", "Statistcs", "Statistics"), fakemodel.Say("Mended."),
+		stage.Edit("README.md", "Statistcs", "Stats"), fakemodel.Say("Mended."),
 	), nil)
 	w.on("workflow_dispatch", "maintainer", nil, object{"inputs.request": "Mend the typo."}).passes()
 	w.expectTold("Mend the typo.")
@@ -38,7 +35,7 @@ func TestFixThenTest(t *testing.T) {
 
 func TestAddressComments(t *testing.T) {
 	w := newWorld(t, "address-comments.yml", ours, fakemodel.Script(
-		edit("mean.py", "len(xs)", "max(len(xs), 1)"), fakemodel.Say("An empty list now gives 0."),
+		stage.Edit("mean.py", "len(xs)", "max(len(xs), 1)"), fakemodel.Say("An empty list now gives 0."),
 	), nil)
 	label := object{"action": "labeled", "label.name": "a3s-address", "pull_request.head.ref": "topic"}
 	w.on("pull_request", "maintainer", w.pr.Event(), label).doesNothing() // there is no thread yet
@@ -47,7 +44,7 @@ func TestAddressComments(t *testing.T) {
 	w.passes()
 	w.expectTold("Allow an empty list.")
 	w.expectPosts(files{"comment-1": "An empty list now gives 0."})
-	w.expectIn(rig.Git(t, w.Origin, "show", "--format=%P %an", "topic"), w.pr.Head()+" github-actions[bot]", "+    return sum(xs) / max(len(xs), 1)")
+	rig.Holds(w, rig.Git(t, w.Origin, "show", "--format=%P %an", "topic"), w.pr.Head()+" github-actions[bot]", "+    return sum(xs) / max(len(xs), 1)")
 
 	w.on("pull_request", "maintainer", w.Payload, object{"pull_request.head.repo.full_name": "stranger/project"}).doesNothing()
 }

@@ -10,6 +10,7 @@ import (
 
 	"a3s-action/internal/fakegithub"
 	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
 	"a3s-action/internal/rig/act"
 )
 
@@ -61,7 +62,7 @@ func TestReviewSharded(t *testing.T) {
 	w.Artifacts = t.TempDir()
 	w.on("pull_request", "maintainer", w.pr.Event(), nil).passes()
 	w.expectOneReview()
-	w.expectIn(w.pr.Reviews()[0].Body, "16 reviewed")
+	rig.Holds(w, w.pr.Reviews()[0].Body, "16 reviewed")
 	if shards, _ := os.ReadDir(w.Artifacts); len(shards) != 4 {
 		t.Errorf("the shards left %v", shards)
 	}
@@ -72,7 +73,7 @@ func TestCodeReview(t *testing.T) {
 	w.skipsThoseWithoutSecrets()
 	log := w.on("pull_request", "maintainer", w.pr.Event(), nil).passes()
 	w.expectTold("Review this pull request for a maintainer", "Add a mean", "+def mean(xs):")
-	w.expectIn(log, "Summary - An empty list divides by zero.")
+	rig.Holds(w, log, "Summary - An empty list divides by zero.")
 	w.expectPosts(files{})
 	if n := w.GitHub.Count(http.MethodPost, "/repos/"); n > 0 {
 		t.Errorf("%d posts to GitHub", n)

@@ -6,7 +6,6 @@ package examples
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -56,8 +55,7 @@ func newWorld[M fakemodel.Steps | func(fakemodel.Request) fakemodel.Reply](t *te
 	rig.Git(t, origin, "checkout", "-q", "-b", "topic")
 	rig.Write(t, origin, files{"mean.py": act.Mean})
 	rig.Write(t, origin, change)
-	rig.Git(t, origin, "add", "-A")
-	rig.Git(t, origin, "commit", "-q", "-m", "Add a mean")
+	rig.Commit(t, origin, "Add a mean")
 	rig.Git(t, origin, "checkout", "-q", "main")
 
 	file := filepath.Join(examples, example)
@@ -66,11 +64,7 @@ func newWorld[M fakemodel.Steps | func(fakemodel.Request) fakemodel.Reply](t *te
 	github.SetRole("maintainer", "write")
 	about.Base, about.Head = github.Import(origin, "main"), github.Import(origin, "topic")
 	w := &world{T: t, pr: github.Open(about), model: fakemodel.Start(model), seen: t.TempDir()}
-	t.Cleanup(func() {
-		if err := errors.Join(w.model.Close(), github.Close()); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, w.model, github)
 	gh := act.Programs(t, files{"gh": rig.Read(t, "testdata/gh.sh")})
 	w.Workflow = act.Workflow{
 		File:    file,
@@ -185,16 +179,7 @@ func (w *world) expectTold(parts ...string) {
 	if len(requests) == 0 {
 		w.Fatal("the model was not asked")
 	}
-	w.expectIn(string(requests[len(requests)-1].Body), parts...)
-}
-
-func (w *world) expectIn(text string, parts ...string) {
-	w.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			w.Errorf("want %q in:\n%s", part, text)
-		}
-	}
+	rig.Holds(w, string(requests[len(requests)-1].Body), parts...)
 }
 
 func (w *world) expectOneReview() {

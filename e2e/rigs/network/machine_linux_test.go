@@ -53,23 +53,9 @@ func settleAndRun(m *testing.M) error {
 	if parents, err := os.Readlink(fmt.Sprintf("/proc/%d/ns/mnt", os.Getppid())); err != nil || own == parents {
 		return errors.New("the mounts are not private, so /etc is left alone")
 	}
-	if err := errors.Join(raiseLoopback(), unix.Mount("tmpfs", "/etc", "tmpfs", 0, "mode=755")); err != nil {
+	if err := errors.Join(rig.RaiseLoopback(), unix.Mount("tmpfs", "/etc", "tmpfs", 0, "mode=755")); err != nil {
 		return err
 	}
 	m.Run()
 	return nil
-}
-
-func raiseLoopback() error {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(socket)
-	request, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
 }

@@ -76,7 +76,7 @@ func TestAConfinedRunReachesItsProvider(t *testing.T) {
 					defer os.Remove(filepath.Join("/etc", c.caIn))
 				}
 				out := runAs(t, user, append(c.env, "OPENAI_API_KEY="+fakemodel.Key, "OPENAI_BASE_URL="+c.endpoint+"/v1"))
-				rig.Holds(t, "the result", out, `"sandbox":"landlock"`, cmp.Or(c.failure, `"text":"Reached."`))
+				rig.Holds(t, out, `"sandbox":"landlock"`, cmp.Or(c.failure, `"text":"Reached."`))
 				if proxied := proxy.uses.Swap(0) > 0; proxied != c.proxied {
 					t.Errorf("whether the proxy was used: %v", proxied)
 				}

@@ -86,7 +86,7 @@ func withAChangedByte(content string) []byte {
 
 func (r *release) runsPinned(t *testing.T) {
 	runner := r.newRunner(t)
-	mustHave(t, runner.run(t, answered), "Downloaded and verified", "a3s-action "+version+":")
+	rig.Holds(t, runner.run(t, answered), "Downloaded and verified", "a3s-action "+version+":")
 	for _, secret := range []string{"ghs_", fakemodel.Key, "INPUT_", "ACTIONS_"} {
 		if strings.Contains(rig.Read(t, runner.seen, "curl"), secret) {
 			t.Errorf("curl's environment has %s", secret)
@@ -94,14 +94,14 @@ func (r *release) runsPinned(t *testing.T) {
 	}
 
 	r.answer(t, func(http.ResponseWriter, *http.Request) { t.Error("the second job downloaded it again") })
-	mustHave(t, runner.run(t, answered), "from the tool cache")
+	rig.Holds(t, runner.run(t, answered), "from the tool cache")
 }
 
 func (r *release) refusesAChangedDownload(t *testing.T) {
 	changed := withAChangedByte(rig.Read(t, r.assets, archiveName(t)))
 	r.answer(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(changed) })
 	runner := r.newRunner(t)
-	mustHave(t, runner.run(t, refused), "not the pinned")
+	rig.Holds(t, runner.run(t, refused), "not the pinned")
 	if kept := runner.cached(); len(kept) > 0 {
 		t.Errorf("it was kept: %v", kept)
 	}
@@ -117,8 +117,8 @@ func (r *release) refusesAChangedCache(t *testing.T) {
 	if err := os.WriteFile(kept[0], withAChangedByte(rig.Read(t, kept[0])), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	mustHave(t, runner.run(t, refused), "from the tool cache has the SHA-256")
-	mustHave(t, runner.run(t, answered), "Downloaded and verified")
+	rig.Holds(t, runner.run(t, refused), "from the tool cache has the SHA-256")
+	rig.Holds(t, runner.run(t, answered), "Downloaded and verified")
 }
 
 func (r *release) survivesACut(t *testing.T) {
@@ -134,21 +134,19 @@ func (r *release) survivesACut(t *testing.T) {
 			r.serve(w, req)
 		}
 	})
-	mustHave(t, r.newRunner(t).run(t, answered), "Downloaded and verified")
+	rig.Holds(t, r.newRunner(t).run(t, answered), "Downloaded and verified")
 }
 
 func (r *release) fallsBackToSource(t *testing.T) {
 	r.answer(t, http.NotFound)
 	runner := r.newRunner(t)
-	mustHave(t, runner.run(t, refused), "Could not download", "the runner has no Go")
+	rig.Holds(t, runner.run(t, refused), "Could not download", "the runner has no Go")
 
 	// As on GitHub's runners, whose tool cache has a Go that PATH may lack.
 	goRoot := strings.TrimSpace(rig.Run(t, rig.Cmd{Path: "go", Args: []string{"env", "GOROOT"}}).Stdout)
 	rig.Write(t, runner.toolCache(), files{"go/1.26.0/x64.complete": ""})
-	if err := os.Symlink(goRoot, filepath.Join(runner.toolCache(), "go/1.26.0/x64")); err != nil {
-		t.Fatal(err)
-	}
-	mustHave(t, runner.run(t, answered), "Could not download", "a3s-action "+version+":")
+	rig.Link(t, goRoot, runner.toolCache(), "go/1.26.0/x64")
+	rig.Holds(t, runner.run(t, answered), "Could not download", "a3s-action "+version+":")
 }
 
 // The other systems' binaries are picked, checked and unpacked, but can't be run here.
@@ -165,7 +163,7 @@ func (r *release) servesEachSystem(t *testing.T) {
 			if err != nil || (path.Ext(binary) == ".exe") != (goos == "windows") {
 				t.Fatalf("%s on %s: %v\n%+v", system, processor, err, result)
 			}
-			mustHave(t, info.String(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0")
+			rig.Holds(t, info.String(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0")
 		}
 	}
 }

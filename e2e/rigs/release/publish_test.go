@@ -117,21 +117,8 @@ func testdata(t *testing.T, name string) string {
 func newGitHub(t *testing.T) *fakegithub.Server {
 	github := fakegithub.Start(fakegithub.Config{})
 	github.SetRole("maintainer", "write")
-	t.Cleanup(func() {
-		if err := github.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, github)
 	return github
-}
-
-func mustHave(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in:\n%s", part, text)
-		}
-	}
 }
 
 func TestRelease(t *testing.T) {
@@ -163,15 +150,15 @@ func (r *release) isTagged(t *testing.T) {
 	if added := rig.Git(t, r.origin, "diff", "--name-status", "main", tag); added != "A\tinstaller/release.pin" {
 		t.Errorf("the tag differs from main by %q", added)
 	}
-	mustHave(t, rig.Read(t, r.action, "installer/release.pin"), rig.Read(t, r.assets, "checksums.txt"))
-	mustHave(t, rig.Read(t, r.seen, "release"), "example/project@"+rig.Git(t, r.origin, "rev-parse", tag), "--prerelease=true", "a3s.vsix")
-	mustHave(t, r.log, "Downloaded and verified")
+	rig.Holds(t, rig.Read(t, r.action, "installer/release.pin"), rig.Read(t, r.assets, "checksums.txt"))
+	rig.Holds(t, rig.Read(t, r.seen, "release"), "example/project@"+rig.Git(t, r.origin, "rev-parse", tag), "--prerelease=true", "a3s.vsix")
+	rig.Holds(t, r.log, "Downloaded and verified")
 }
 
 func (r *release) isAttested(t *testing.T) {
 	attested := strings.ReplaceAll(rig.Read(t, r.seen, "attested"), "dist/", "")
-	mustHave(t, attested, strings.SplitAfter(rig.Read(t, r.assets, "checksums.txt"), "\n")...)
-	mustHave(t, attested, "a3s.vsix", "/example/project@sha256:feed")
+	rig.Holds(t, attested, strings.SplitAfter(rig.Read(t, r.assets, "checksums.txt"), "\n")...)
+	rig.Holds(t, attested, "a3s.vsix", "/example/project@sha256:feed")
 }
 
 func (r *release) refusesToTag(t *testing.T) {
@@ -200,7 +187,7 @@ func (r *release) refusesToTag(t *testing.T) {
 			if result.Exit == 0 {
 				t.Error("it was tagged")
 			}
-			mustHave(t, result.Stdout+result.Stderr, c.want)
+			rig.Holds(t, result.Stdout+result.Stderr, c.want)
 		})
 	}
 }

@@ -25,30 +25,17 @@ func archiveName(t *testing.T) string {
 
 func newModel(t *testing.T, replies fakemodel.Steps) *fakemodel.Server {
 	model := fakemodel.Start(replies)
-	t.Cleanup(func() {
-		if err := model.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, model)
 	return model
-}
-
-func mustRun(t *testing.T, c rig.Cmd) string {
-	t.Helper()
-	result := rig.Run(t, c)
-	if result.Exit != 0 {
-		t.Fatalf("%s %q: %+v", c.Path, c.Args, result)
-	}
-	return result.Stdout
 }
 
 func (r *release) runsFromTheArchive(t *testing.T) {
 	bin, action := t.TempDir(), archiveName(t)
 	for _, name := range []string{action, "a3s" + action[len("a3s-action"):]} {
-		mustRun(t, rig.Cmd{Path: "tar", Args: []string{"-xzf", filepath.Join(r.assets, name)}, Dir: bin})
+		rig.MustRun(t, rig.Cmd{Path: "tar", Args: []string{"-xzf", filepath.Join(r.assets, name)}, Dir: bin})
 	}
-	mustHave(t, rig.Read(t, bin, "LICENSE"), rig.Read(t, r.origin, "LICENSE"))
-	mustHave(t, mustRun(t, rig.Cmd{Path: filepath.Join(bin, "a3s"), Args: []string{"version"}}), version)
+	rig.Holds(t, rig.Read(t, bin, "LICENSE"), rig.Read(t, r.origin, "LICENSE"))
+	rig.Holds(t, rig.MustRun(t, rig.Cmd{Path: filepath.Join(bin, "a3s"), Args: []string{"version"}}), version)
 	reviewElsewhere(t, bin)
 }
 
@@ -57,7 +44,7 @@ func (r *release) runsFromGoInstall(t *testing.T) {
 	rig.Git(t, clone, "clone", "-q", "file://"+r.origin, ".")
 	// The flags only let this build share the others' cache.
 	env := rig.Env(t, append(act.GoSettings(t), "GOBIN="+bin, "GOFLAGS=-trimpath", "CGO_ENABLED=0")...)
-	mustRun(t, rig.Cmd{Path: "go", Args: []string{"install", "./cmd/..."}, Dir: clone, Env: env})
+	rig.MustRun(t, rig.Cmd{Path: "go", Args: []string{"install", "./cmd/..."}, Dir: clone, Env: env})
 	if err := os.RemoveAll(clone); err != nil {
 		t.Fatal(err)
 	}
@@ -72,13 +59,13 @@ func reviewElsewhere(t *testing.T, bin string) {
 	rig.Write(t, project, files{"mean.py": act.Mean})
 	for _, more := range [][]string{nil, {"--a3s-path", filepath.Join(bin, "a3s")}} {
 		model := newModel(t, fakemodel.Script(fakemodel.Call("read", files{"file_path": "README.md"}), fakemodel.Then(act.Reviewer)))
-		printed := mustRun(t, rig.Cmd{
+		printed := rig.MustRun(t, rig.Cmd{
 			Path: filepath.Join(bin, "a3s-action"),
 			Args: append([]string{"--task", "review", "--base", "main", "--review-verify=false", "--print"}, more...),
 			Dir:  project,
 			Env:  rig.Env(t, model.Env()...),
 		})
-		mustHave(t, printed, "mean.py:2: P1: An empty list divides by zero")
-		mustHave(t, model.Requests()[1].Results()[0].Text, "Statistics.")
+		rig.Holds(t, printed, "mean.py:2: P1: An empty list divides by zero")
+		rig.Holds(t, model.Requests()[1].Results()[0].Text, "Statistics.")
 	}
 }

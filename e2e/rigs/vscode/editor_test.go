@@ -78,12 +78,9 @@ func workspace(t *testing.T) string {
 	parent := rig.Tree(t, map[string]string{"diary.txt": private})
 	dir := filepath.Join(parent, "shop")
 	rig.Write(t, dir, files)
-	if err := os.Symlink("../diary.txt", filepath.Join(dir, "outside.txt")); err != nil {
-		t.Fatal(err)
-	}
+	rig.Link(t, "../diary.txt", dir, "outside.txt")
 	rig.Git(t, dir, "init", "--initial-branch=main")
-	rig.Git(t, dir, "add", "--all")
-	rig.Git(t, dir, "commit", "--message=Open the shop")
+	rig.Commit(t, dir, "Open the shop")
 	return dir
 }
 

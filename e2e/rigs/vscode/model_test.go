@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig/stage"
 )
 
 // A conversation is what the model expects with one request, and its reply in each turn.
@@ -37,17 +38,13 @@ var conversations = map[string]conversation{
 	"Count the first price too.": {
 		writes:  true,
 		context: []string{"// Package shop"},
-		replies: fakemodel.Script(edit("cart.go", "i := 1", "i := 0"), fakemodel.Say("The loop now starts at 0.")),
+		replies: fakemodel.Script(stage.Edit("cart.go", "i := 1", "i := 0"), fakemodel.Say("The loop now starts at 0.")),
 	},
 	"Address the review comment": {
 		writes:  true,
 		context: []string{"maintainer: The rate is 20 now, not 19.", "const Rate = 19"},
-		replies: fakemodel.Script(edit("tax.go", "19", "20"), fakemodel.Say("The rate is now 20.")),
+		replies: fakemodel.Script(stage.Edit("tax.go", "19", "20"), fakemodel.Say("The rate is now 20.")),
 	},
-}
-
-func edit(file, from, to string) fakemodel.Reply {
-	return fakemodel.Call("edit", map[string]any{"file_path": file, "old_string": from, "new_string": to})
 }
 
 func answers(t *testing.T) func(fakemodel.Request) fakemodel.Reply {

@@ -29,8 +29,7 @@ func Source(t testing.TB, extra map[string]string) string {
 		}
 	}
 	rig.Git(t, dir, "init", "-q", "-b", "main")
-	rig.Git(t, dir, "add", "-A")
-	rig.Git(t, dir, "commit", "-q", "-m", "Start")
+	rig.Commit(t, dir, "Start")
 	return dir
 }
 

@@ -41,11 +41,7 @@ func NewJobWith(t *testing.T, checkout map[string]string, model *fakemodel.Serve
 		Model:  model,
 	}
 	j.GitHub.SetRole("maintainer", "write")
-	t.Cleanup(func() {
-		if err := errors.Join(j.Model.Close(), j.GitHub.Close()); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, j.Model, j.GitHub)
 	return j
 }
 
@@ -102,7 +98,7 @@ func (e Ended) Expect(exit int, outcome string, phrases ...string) Ended {
 	if e.Exit != exit || e.Outputs["outcome"] != outcome {
 		e.T.Fatalf("exit %d and outcome %q, want %d and %q\n%s", e.Exit, e.Outputs["outcome"], exit, outcome, e.Log)
 	}
-	rig.Holds(e.T, "the log", e.Log, phrases...)
+	rig.Holds(e.T, e.Log, phrases...)
 	if doc := e.Result(); doc.OK != (exit == 0) || !doc.OK && doc.Error.Suggestion == "" {
 		e.T.Errorf("result-file disagrees with exit %d, or names no fix: %s", exit, e.File("result-file"))
 	}
@@ -148,6 +144,11 @@ func (e Ended) Everything() string {
 // Read is a model's call of the read tool.
 func Read(path string) fakemodel.Reply {
 	return fakemodel.Call("read", map[string]any{"file_path": path})
+}
+
+// Edit is a model's call of the edit tool.
+func Edit(path, from, to string) fakemodel.Reply {
+	return fakemodel.Call("edit", map[string]any{"file_path": path, "old_string": from, "new_string": to})
 }
 
 // Write is a model's call of the write tool.

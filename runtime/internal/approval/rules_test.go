@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,9 +28,7 @@ func newBench(t testing.TB, allow, ask, deny []string) bench {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Symlink("../.env", filepath.Join(dir, "keys", "notes.txt")); err != nil {
-		t.Fatal(err)
-	}
+	rig.Link(t, "../.env", dir, "keys", "notes.txt")
 	ws, err := workspace.Open(dir, workspace.Options{Redactor: redact.New()})
 	if err != nil {
 		t.Fatal(err)

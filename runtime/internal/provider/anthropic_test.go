@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	fake "a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
 	"a3s-action/runtime/internal/model"
 	"a3s-action/runtime/protocol"
 )
@@ -76,9 +77,9 @@ func TestStaleReasoningIsDroppedOnce(t *testing.T) {
 	k.turn()
 	requests := k.server.Requests()
 	equal(t, "requests", len(requests), 4)
-	contains(t, requests[1].Rejected, "bound to a different conversation")
-	contains(t, string(requests[3].Body), "fresh")
-	lacks(t, string(requests[3].Body), "stale")
+	rig.Holds(t, requests[1].Rejected, "bound to a different conversation")
+	rig.Holds(t, string(requests[3].Body), "fresh")
+	rig.Lacks(t, string(requests[3].Body), "stale")
 	equal(t, "the last request extends the one before", requests[3].Extends(requests[2]), true)
 
 	// With nothing left to drop, the same words are a failure.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	fake "a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
 	"a3s-action/runtime/internal/model"
 	"a3s-action/runtime/protocol"
 )
@@ -40,7 +41,7 @@ func TestResponsesItemsGoBackInOrder(t *testing.T) {
 	k := begin(t, fake.Responses, items(output...))
 	const text = "One.\n\nMore.\n\nTwo."
 	equal(t, "text and what was shown", []string{k.turn().Text, k.shown}, []string{text, text})
-	contains(t, k.next().Get("input").Raw, strings.Join(append(output, answered), ",")+"]")
+	rig.Holds(t, k.next().Get("input").Raw, strings.Join(append(output, answered), ",")+"]")
 }
 
 func TestResponsesLeavesOutReasoningThatIsOnlyAnID(t *testing.T) {
@@ -48,7 +49,7 @@ func TestResponsesLeavesOutReasoningThatIsOnlyAnID(t *testing.T) {
 	k := begin(t, fake.Responses, items(`{"type":"reasoning","id":"rs_1","summary":[]}`, callItem), fake.Say("ok"))
 	k.turn()
 	k.turn()
-	lacks(t, string(k.sent().Body), "rs_1", "fc_1")
+	rig.Lacks(t, string(k.sent().Body), "rs_1", "fc_1")
 }
 
 func TestResponsesEndings(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	fake "a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
 	"a3s-action/runtime/internal/config"
 	"a3s-action/runtime/internal/model"
 	"a3s-action/runtime/protocol"
@@ -47,11 +48,11 @@ var scenarios = []struct {
 		equal(k, "text beside results", requests[2].Last().Text, "One turn is left.")
 	}},
 	{"redacting text and arguments leaves no copy", fake.Script(fake.Say("It is hunter2.").And("read", `{"file_path":"hunter2"}`), fake.Say("ok")), func(k *talk) {
-		lacks(k, string(k.turn().Opaque), "hunter2")
+		rig.Lacks(k, string(k.turn().Opaque), "hunter2")
 		m := &k.req.Messages[1]
 		m.Text, m.Calls[0].Arguments = "It is [redacted].", `{"file_path":"[redacted]"}`
 		k.turn()
-		lacks(k, string(k.sent().Body), "hunter2")
+		rig.Lacks(k, string(k.sent().Body), "hunter2")
 		equal(k, "replayed text", k.sent().Messages[1].Text, m.Text)
 	}},
 	{"a model's mistakes do not spoil the history", fake.Script(fake.Call("read", "").And("read", `{"file_`).And("no such\ntool", "[1]"), fake.Say("ok")), func(k *talk) {
@@ -70,7 +71,7 @@ var scenarios = []struct {
 	{"nothing is sent that the user did not set", fake.Script(fake.Say("a"), fake.Say("b")), func(k *talk) {
 		k.req.System, k.req.Tools = "", nil
 		k.turn()
-		lacks(k, string(k.sent().Body), "effort", "temperature", "top_p", "tool", `"thinking"`, "system", "instructions")
+		rig.Lacks(k, string(k.sent().Body), "effort", "temperature", "top_p", "tool", `"thinking"`, "system", "instructions")
 		k.reconfigure(func(m *config.Model) { m.Limit.Output, m.Headers = 777, map[string]string{"X-Team": "ci"} })
 		k.req.Effort = "high"
 		k.say("More.")
@@ -126,7 +127,7 @@ var scenarios = []struct {
 		k.client.OnRetry = func(cause error, _ time.Duration) { causes = append(causes, cause.Error()) }
 		k.turn()
 		equal(k, "waits", k.waits, []time.Duration{7 * time.Second, 0, 0})
-		contains(k, strings.Join(causes, "\n"), "Rate limit reached", "Overloaded", "HTTP 502: Bad gateway")
+		rig.Holds(k, strings.Join(causes, "\n"), "Rate limit reached", "Overloaded", "HTTP 502: Bad gateway")
 	}},
 	{"an overload is retried for over a minute, by one layer", repeat(10, raw(http.StatusServiceUnavailable, "")), func(k *talk) {
 		k.fails(protocol.CodeProviderUnavailable, "Service Unavailable", "10 attempts")
@@ -156,7 +157,7 @@ var scenarios = []struct {
 	}},
 	{"a server's words are one clean line, without the key", fake.Script(fake.Fail(400, "bad\n::error::\x1b[31m"+fake.Key+strings.Repeat(" and more", 999))), func(k *talk) {
 		_, err := k.try()
-		lacks(k, err.Error(), "\n", "\x1b", fake.Key)
+		rig.Lacks(k, err.Error(), "\n", "\x1b", fake.Key)
 		if len(err.Error()) > 2*maxReasonBytes {
 			k.Errorf("the message has %d bytes", len(err.Error()))
 		}
@@ -178,7 +179,7 @@ var scenarios = []struct {
 		k.turn()
 		k.reconfigure(func(m *config.Model) { m.Name = "m2" })
 		k.turn()
-		lacks(k, string(k.sent().Body), "a private thought")
+		rig.Lacks(k, string(k.sent().Body), "a private thought")
 	}},
 	{"opaque data of another version is left out", fake.Script(fake.Say("a").Thinking("a private thought"), fake.Say("b")), func(k *talk) {
 		k.turn()
@@ -186,7 +187,7 @@ var scenarios = []struct {
 		m.Opaque = []byte(strings.Replace(string(m.Opaque), `"version":1`, `"version":2`, 1))
 		k.say("More.")
 		k.turn()
-		lacks(k, string(k.sent().Body), "a private thought")
+		rig.Lacks(k, string(k.sent().Body), "a private thought")
 	}},
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	fake "a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
 	"a3s-action/runtime/internal/config"
 	"a3s-action/runtime/internal/model"
 	"a3s-action/runtime/protocol"
@@ -54,11 +55,7 @@ func configFor(w fake.Wire, baseURL string) config.Model {
 
 func begin(t testing.TB, w fake.Wire, steps ...fake.Reply) *talk {
 	server := fake.Start(fake.Script(steps...))
-	t.Cleanup(func() {
-		if err := server.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	rig.CloseAtEnd(t, server)
 	k := &talk{TB: t, server: server, req: model.Request{System: "Be brief.", Tools: []model.Tool{readTool}}}
 	k.say("What is in a.txt?")
 	k.use(configFor(w, server.BaseURL(w)), idleDeadline)
@@ -121,7 +118,7 @@ func (k *talk) fails(code protocol.Code, words ...string) model.Reply {
 	if failure.Code != code || failure.Suggestion == "" {
 		k.Errorf("got %+v, want the code %s and a suggestion", failure, code)
 	}
-	contains(k, failure.Message+" "+failure.Suggestion, words...)
+	rig.Holds(k, failure.Message+" "+failure.Suggestion, words...)
 	equal(k, "the failed turn's message", reply.Message, model.Message{})
 	return reply
 }
@@ -145,24 +142,6 @@ func equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-func lacks(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q must not be in:\n%s", part, text)
-		}
 	}
 }
 

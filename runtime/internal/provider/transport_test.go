@@ -15,6 +15,7 @@ import (
 	"time"
 
 	fake "a3s-action/internal/fakemodel"
+	"a3s-action/internal/rig"
 	"a3s-action/runtime/internal/config"
 	"a3s-action/runtime/internal/model"
 	"a3s-action/runtime/internal/model/wire"
@@ -211,7 +212,7 @@ func TestSDKsIgnoreTheEnvironment(t *testing.T) {
 		k.fails(protocol.CodeProviderAuth)
 		var headers strings.Builder
 		equal(t, "error", k.sent().Header.Write(&headers), nil)
-		lacks(t, headers.String(), "ambient", "Idempotency")
+		rig.Lacks(t, headers.String(), "ambient", "Idempotency")
 	}
 	equal(t, "requests elsewhere", len(elsewhere.Requests()), 0)
 	equal(t, "error", elsewhere.Close(), nil)

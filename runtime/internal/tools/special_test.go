@@ -39,9 +39,7 @@ func TestSkillsCannotBeLinksToSecrets(t *testing.T) {
 	t.Parallel()
 	top := rig.Tree(t, files{"outside": "x", "ws/.env": "x", "ws/docs/good/SKILL.md": "Good.", "ws/.claude/skills/a/x": "", "ws/.claude/skills/b/x": ""})
 	for name, target := range map[string]string{"a/SKILL.md": "../../../.env", "b/SKILL.md": "../../../../outside", "good": "../../docs/good"} {
-		if err := os.Symlink(target, filepath.Join(top, "ws/.claude/skills", name)); err != nil {
-			t.Fatal(err)
-		}
+		rig.Link(t, target, top, "ws/.claude/skills", name)
 	}
 	if skills, warnings := tools.LoadSkills(nil, filepath.Join(top, "ws"), ""); len(skills) != 1 || len(warnings) != 2 {
 		t.Errorf("skills %v, warnings %q", skills, warnings)
